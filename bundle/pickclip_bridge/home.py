@@ -1,0 +1,47 @@
+"""The data folder, as far as the bridge and the daemon must agree on it.
+
+Paths are strings because importing pathlib would be a fifth of the bridge's start-up.
+"""
+
+import os
+import sys
+
+PRIVATE_FOLDER = "pickclip-py"
+ENDPOINTS = {"clipboard": "/mcp", "vault": "/mcp/vault", "library": "/mcp/library"}
+READ_ONLY_HEADER = "Pickclip-Read-Only"
+"""Sent with the value `1`, it narrows the request's credential to its read scopes."""
+
+
+def bare_root() -> str:
+    """The data folder that a process finds when it is given no more than its home directory."""
+    user = os.path.expanduser("~")
+    if sys.platform == "darwin":
+        return os.path.join(user, "Library", "Application Support", "Pickclip")
+    if sys.platform == "win32":
+        return os.path.join(os.environ.get("LOCALAPPDATA") or os.path.join(user, "AppData", "Local"), "Pickclip")
+    return os.path.join(user, ".local", "share", "Pickclip")
+
+
+class Layout:
+    """Where the shared files lie. Only `mcp.json` is outside our subfolder: on macOS another app uses the root too."""
+
+    def __init__(self, root: str) -> None:
+        private = os.path.join(root, PRIVATE_FOLDER)
+        self.root = root
+        self.private = private
+        # {port, token, url, pid}, while the daemon runs and AI Tools is on.
+        self.discovery = os.path.join(root, "mcp.json")
+        # {format, port, secret, pid, version}, while the daemon runs.
+        self.control = os.path.join(private, "daemon.json")
+        # Held from the daemon's first moment to its last, so that there is only one.
+        self.daemon_lock = os.path.join(private, "daemon.lock")
+        # Held only while the two files above describe the living daemon and its port is open.
+        self.serving_lock = os.path.join(private, "serving.lock")
+        # {format, on: [switch, ...]}; AI Tools itself is the switch "ai-tools".
+        self.switches = os.path.join(private, "switches.json")
+        # {format, command: [...], environment: {...}, service: [...] or null}: how to start the daemon.
+        self.launch = os.path.join(private, "launch.json")
+        # Exists after `agent stop`; any daemon that starts removes it.
+        self.stopped = os.path.join(private, "stopped")
+        # What a spawned daemon printed before its own log was open.
+        self.startup_log = os.path.join(private, "startup.log")

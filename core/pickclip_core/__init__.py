@@ -1,0 +1,1 @@
+"""The daemon, the clipboard history and the `pickclip` command."""

@@ -1,0 +1,1 @@
+"""One back end a desktop, behind the interface in `backend`."""

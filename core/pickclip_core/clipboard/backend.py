@@ -1,0 +1,65 @@
+"""What a desktop's clipboard must do. All of it but `wake` is called on the main thread."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from pickclip_core.errors import PickclipError
+
+MAX_TEXT_BYTES = 16 << 20
+MAX_IMAGE_BYTES = 32 << 20
+MAX_IMAGE_PIXELS = 100_000_000
+READ_TIMEOUT = 2.0
+"""Seconds that the app behind a copy may stay silent before the copy is given up."""
+
+
+class DesktopLostError(PickclipError):
+    """The desktop cannot be reached. The back end is closed, and a new one is opened later."""
+
+
+class UnreadableCopyError(PickclipError):
+    """This copy is too large, damaged, or its app does not answer. The next may be fine."""
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    html: str | None = None
+    rtf: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Image:
+    png: bytes
+    width: int
+    height: int
+
+
+Content = Text | Image
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A copy of which nothing has been read yet, so that a secret can be passed over unseen."""
+
+    read: Callable[[], Content | None]
+    """Gives None if the clipboard is empty or holds nothing that we keep. Valid until the next `next_offer`."""
+    source_app: str | None = None
+    concealed: bool = False
+
+
+class Backend(Protocol):
+    def next_offer(self, timeout: float) -> Offer | None:
+        """The newest change not yet reported, waiting for one up to `timeout` seconds or until `wake`.
+
+        The first call reports what is there already. A timeout of 0 still notices every copy made before the
+        call. Our own writes are not reported. Other apps' pastes of what we wrote are served from here.
+        """
+
+    def wake(self) -> None:
+        """End the current or the next wait. Safe from any thread."""
+
+    def write(self, content: Content, *, concealed: bool) -> None:
+        """Replace the clipboard, marking the copy so that other clipboard managers skip it if `concealed`."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,62 @@
+"""Small versioned JSON files in the data folder: settings, switches, receipts and the like."""
+
+import contextlib
+import json
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from pickclip_core.errors import PickclipError
+from pickclip_core.files import write_private
+
+Fields = dict[str, Any]
+
+
+class NewerFormatError(PickclipError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} was written by a newer Pickclip, and was left untouched.", "Upgrade Pickclip.")
+
+
+class DamagedFileError(PickclipError):
+    def __init__(self, path: Path, why: str) -> None:
+        super().__init__(f"{path} is damaged: {why}.", "Correct it, or move it away to start from the defaults.")
+        self.path = path
+
+
+class Document:
+    """A JSON object with a `format` number. `migrations[n]` turns format n + 1 into n + 2."""
+
+    def __init__(self, path: Path, migrations: Sequence[Callable[[Fields], Fields]] = ()) -> None:
+        self.path = path
+        self._migrations = migrations
+        self._format = len(migrations) + 1
+
+    def read(self) -> Fields:
+        """The fields, without `format`; none if the file is missing."""
+        try:
+            fields = json.loads(self.path.read_bytes())
+        except FileNotFoundError:
+            return {}
+        except (ValueError, RecursionError) as error:
+            raise DamagedFileError(self.path, str(error)) from error
+        found = fields.pop("format", None) if isinstance(fields, dict) else None
+        if type(found) is not int or found < 1:
+            raise DamagedFileError(self.path, 'it has no "format" number')
+        if found > self._format:
+            raise NewerFormatError(self.path)
+        for migrate in self._migrations[found - 1 :]:
+            fields = migrate(fields)
+        return dict(fields)
+
+    def write(self, fields: Fields) -> None:
+        write_private(self.path, json.dumps({"format": self._format, **fields}, indent=2).encode() + b"\n")
+
+    @contextlib.contextmanager
+    def edit(self) -> Iterator[Fields]:
+        """Change the fields in place, with other processes locked out. The folder must exist."""
+        from filelock import FileLock
+
+        with FileLock(f"{self.path}.lock", timeout=10, mode=0o600):
+            fields = self.read()
+            yield fields
+            self.write(fields)

@@ -1,0 +1,16 @@
+"""The one error type that people and models get to see."""
+
+
+class PickclipError(Exception):
+    """A failure with its cause and, where there is one, the next step. Both are whole sentences."""
+
+    def __init__(self, cause: str, next_step: str = "") -> None:
+        super().__init__(f"{cause} {next_step}".rstrip())
+        self.cause = cause
+        self.next_step = next_step
+
+
+def describe_os_error(error: OSError) -> str:
+    """`No space left on device: /path.`, without Python's `[Errno 28]`."""
+    reason = error.strerror or str(error) or type(error).__name__
+    return f"{reason}: {error.filename}." if error.filename else f"{reason}."

@@ -1,0 +1,1 @@
+"""What gets recorded, where it is kept and how it is found."""

@@ -1,0 +1,35 @@
+"""The data folder."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from pickclip_bridge.home import Layout, bare_root
+
+
+class Home:
+    """`root` may be shared with another app; all that is ours alone lies in `private`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.layout = Layout(str(root))
+        self.private = Path(self.layout.private)
+
+    @classmethod
+    def find(cls) -> "Home":
+        root = os.environ.get("PICKCLIP_HOME") or platformdirs.user_data_dir("Pickclip", appauthor=False)
+        return cls(Path(os.path.abspath(os.path.expanduser(root))))
+
+    @property
+    def is_bare_default(self) -> bool:
+        """Whether a bridge started with an empty environment finds this folder unaided."""
+        return self.root == Path(bare_root())
+
+    @property
+    def log(self) -> Path:
+        return self.private / "logs" / "daemon.log"
+
+    def create(self) -> None:
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.private.mkdir(mode=0o700, exist_ok=True)

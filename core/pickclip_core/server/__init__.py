@@ -1,0 +1,1 @@
+"""The daemon: its HTTP listener, the guard and the MCP toolsets."""

@@ -1,0 +1,99 @@
+"""What both commands share: lazy subcommands, one rendering of errors, and text that stays text."""
+
+import importlib
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+
+from pickclip_core.errors import PickclipError, describe_os_error
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+
+
+class Commands(click.Group):
+    """Each name in `names` is the `command` of that module in `package`, imported only when it runs."""
+
+    def __init__(self, *args: Any, package: str, names: Sequence[str], **kwargs: Any) -> None:
+        super().__init__(*args, context_settings={"help_option_names": ["-h", "--help"]}, **kwargs)
+        self._package = package
+        self._names = names
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self._names)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self._names:
+            return None
+        module = "import_" if cmd_name == "import" else cmd_name
+        command: click.Command = importlib.import_module(f"{self._package}.{module}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects
+        except (PickclipError, OSError) as error:
+            report(error)
+            ctx.exit(1)
+
+
+def inert(text: str) -> str:
+    """`text` with every character that could steer a terminal spelled out. Newlines and tabs stay."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def say(message: str) -> None:
+    """A message for the person, on stderr."""
+    click.echo(inert(message), err=True)
+
+
+def report(error: PickclipError | OSError) -> None:
+    if isinstance(error, OSError):
+        error = PickclipError(describe_os_error(error))
+    say(f"Error: {error.cause}\n{error.next_step}".rstrip())
+
+
+def confirm(question: str, *, yes: bool) -> None:
+    """Go on only with consent: `--yes`, or an answer at a terminal."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise PickclipError(f"{question} There is no terminal to ask on.", "Pass --yes to go ahead.")
+    click.confirm(inert(question), abort=True, err=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def print_text(text: str) -> None:
+    """A person's text as the result: its exact UTF-8 into a pipe, made inert on a terminal."""
+    if sys.stdout.isatty():
+        click.echo(inert(text), nl=not text.endswith("\n"))
+    else:
+        click.echo(text.encode(), nl=False)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """One line a row: aligned on a terminal, where the last column is cut to fit; tab-separated into a pipe."""
+    lines = [[inert(" ".join(cell.split())) for cell in row] for row in rows]
+    if not sys.stdout.isatty():
+        click.echo("".join("\t".join(line) + "\n" for line in lines).encode(), nl=False)
+        return
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = [Column(header, no_wrap=True) for header in headers[:-1]]
+    table = Table(*columns, Column(headers[-1], no_wrap=True, ratio=1), box=None, pad_edge=False, expand=True)
+    for line in lines:
+        table.add_row(*map(Text, line))
+    Console().print(table)

@@ -1,0 +1,1 @@
+"""`pickclip-setup`: connects AI clients to the daemon, and takes it all back."""

@@ -1,0 +1,14 @@
+"""The `pickclip-setup` command: one module a subcommand."""
+
+import click
+
+from pickclip_bridge import __version__
+from pickclip_core.terminal import Commands
+
+NAMES = ("install", "uninstall", "enable", "disable", "agent", "status", "settings", "completion")
+
+
+@click.group("pickclip-setup", cls=Commands, package=__name__, names=NAMES)
+@click.version_option(__version__)
+def main() -> None:
+    """Connect AI clients to your clipboard, and control the Pickclip daemon."""

@@ -1,0 +1,36 @@
+import os
+
+import hypothesis
+import pytest
+
+from pickclip_core.home import Home
+from tests.support.user import User, bare_environment
+
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_real_home(tmp_path, monkeypatch):
+    """Code that runs inside the test process sees an empty environment and a throwaway home too."""
+    environment = bare_environment(tmp_path / "own-home")
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+def user(tmp_path):
+    person = User(tmp_path / "home")
+    yield person
+    person.leave()
+
+
+@pytest.fixture
+def home(tmp_path):
+    """A data folder, for tests that call the code directly."""
+    folder = Home(tmp_path / "data")
+    folder.create()
+    return folder

@@ -1,0 +1,28 @@
+"""Outside programs that tests need."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+TOOLS = REPOSITORY / ".tools"
+"""Where `.ci/run` puts npm and conda packages."""
+IN_CI = bool(os.environ.get("CI"))
+REAL_ENVIRONMENT = dict(os.environ)
+"""As pytest was started, for the few tests that must reach a package registry."""
+
+
+def missing(what):
+    """Skip the test, or fail it in CI, where `.ci/run` should have installed everything."""
+    (pytest.fail if IN_CI else pytest.skip)(f"{what} is not installed (.ci/run installs it)")
+
+
+def need(program):
+    """The path of a program on PATH, or of a file under `.tools`, such as `npm/node_modules/.bin/mcpb`."""
+    if "/" in program:
+        found = str(TOOLS / program) if (TOOLS / program).exists() else None
+    else:
+        found = shutil.which(program, path=REAL_ENVIRONMENT.get("PATH"))
+    return found or missing(program)

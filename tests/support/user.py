@@ -1,0 +1,104 @@
+"""A throwaway person: an empty home, an empty environment, and the installed commands."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import time
+from pathlib import Path
+
+import psutil
+
+from pickclip_core.home import Home
+
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+BRIDGE = SCRIPTS / ("pickclip-mcp-bridge.exe" if sys.platform == "win32" else "pickclip-mcp-bridge")
+
+
+def eventually(check, timeout=20):
+    """The first true value of `check()`."""
+    deadline = time.monotonic() + timeout
+    while not (value := check()):
+        assert time.monotonic() < deadline, f"still {value!r} after {timeout} s"
+        time.sleep(0.02)
+    return value
+
+
+def bare_environment(home):
+    if sys.platform != "win32":
+        return {"HOME": str(home), "PATH": "/usr/bin:/bin"}
+    system = {name: os.environ[name] for name in ("SYSTEMROOT", "PATH")}
+    folders = {"APPDATA": home / "AppData/Roaming", "LOCALAPPDATA": home / "AppData/Local", "TEMP": home}
+    return {**system, "HOME": str(home), "USERPROFILE": str(home), **{k: str(v) for k, v in folders.items()}}
+
+
+class User:
+    def __init__(self, home):
+        home.mkdir(parents=True, exist_ok=True)
+        self.home = home
+        self.bare_env = bare_environment(home)
+        """What an AI client gives the bridge."""
+        self.env = dict(self.bare_env)
+        """The person's shell. Add DISPLAY and the like here."""
+
+    @property
+    def data(self):
+        default = {"darwin": "Library/Application Support", "win32": "AppData/Local"}.get(sys.platform, ".local/share")
+        return Home(Path(self.env.get("PICKCLIP_HOME", self.home / default / "Pickclip")))
+
+    def run(self, program, *args, status=0, input="", cwd=None, text=True):
+        """Run a command to its end, and check its exit status unless `status` is None."""
+        done = subprocess.run(
+            [str(program), *map(str, args)],
+            env=self.env,
+            cwd=cwd or self.home,
+            input=input.encode() if isinstance(input, str) else input,
+            capture_output=True,
+            timeout=150,
+        )
+        done.stderr = done.stderr.decode()
+        done.stdout = done.stdout.decode() if text else done.stdout
+        assert "Traceback" not in done.stderr, done.stderr
+        assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+        return done
+
+    def setup(self, *args, **options):
+        return self.run(SCRIPTS / "pickclip-setup", *args, **options)
+
+    def pickclip(self, *args, **options):
+        return self.run(SCRIPTS / "pickclip", *args, **options)
+
+    def status(self):
+        return json.loads(self.setup("status", "--json").stdout)
+
+    def history(self, *args):
+        return json.loads(self.pickclip("history", "--json", *args).stdout)["items"]
+
+    def discovery(self):
+        return json.loads((self.data.root / "mcp.json").read_bytes())
+
+    def processes(self):
+        """Every process started for this person, found by the throwaway HOME that only they have."""
+        found = []
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if process.pid != os.getpid() and process.environ().get("HOME") == str(self.home):
+                    found.append(process)
+        return found
+
+    def daemons(self):
+        found = []
+        for process in self.processes():
+            with contextlib.suppress(psutil.Error):
+                if process.cmdline()[-1:] == ["serve"]:
+                    found.append(process)
+        return found
+
+    def leave(self):
+        while left := self.processes():
+            for process in left:
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+            time.sleep(0.02)
