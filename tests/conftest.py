@@ -5,6 +5,7 @@ import pytest
 
 from pickclip_core.home import Home
 from tests.support.user import User, bare_environment
+from tests.support.x11 import XServer
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis.settings.load_profile("seeded")
@@ -34,3 +35,9 @@ def home(tmp_path):
     folder = Home(tmp_path / "data")
     folder.create()
     return folder
+
+
+@pytest.fixture
+def xserver():
+    with XServer() as server:
+        yield server
