@@ -10,6 +10,9 @@ PRIVATE_FOLDER = "pickclip-py"
 ENDPOINTS = {"clipboard": "/mcp", "vault": "/mcp/vault", "library": "/mcp/library"}
 READ_ONLY_HEADER = "Pickclip-Read-Only"
 """Sent with the value `1`, it narrows the request's credential to its read scopes."""
+CLIENT_HEADER = "Pickclip-Client"
+"""The name that the AI client gave itself, as percent-encoded UTF-8."""
+AI_TOOLS = "ai-tools"
 
 
 def bare_root() -> str:
@@ -20,6 +23,16 @@ def bare_root() -> str:
     if sys.platform == "win32":
         return os.path.join(os.environ.get("LOCALAPPDATA") or os.path.join(user, "AppData", "Local"), "Pickclip")
     return os.path.join(user, ".local", "share", "Pickclip")
+
+
+def find_root(given: str | None = None) -> str:
+    """The data folder: the one given, else PICKCLIP_HOME, else the one that platformdirs gives the other commands."""
+    if chosen := given or os.environ.get("PICKCLIP_HOME"):
+        return os.path.abspath(os.path.expanduser(chosen))
+    xdg = os.environ.get("XDG_DATA_HOME", "")
+    if sys.platform != "win32" and os.path.isabs(xdg):
+        return os.path.abspath(os.path.join(xdg, "Pickclip"))
+    return bare_root()
 
 
 class Layout:
@@ -37,6 +50,8 @@ class Layout:
         self.daemon_lock = os.path.join(private, "daemon.lock")
         # Held only while the two files above describe the living daemon and its port is open.
         self.serving_lock = os.path.join(private, "serving.lock")
+        # Held by whoever is starting the daemon, so that many bridges spawn one.
+        self.start_lock = os.path.join(private, "start.lock")
         # {format, on: [switch, ...]}; AI Tools itself is the switch "ai-tools".
         self.switches = os.path.join(private, "switches.json")
         # {format, command: [...], environment: {...}, service: [...] or null}: how to start the daemon.

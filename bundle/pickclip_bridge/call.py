@@ -1,0 +1,98 @@
+"""One message's trip to the daemon: retries, cancellation, and turning the response into a reply."""
+
+import json
+import socket
+import threading
+import time
+
+from pickclip_bridge import wire
+from pickclip_bridge.connect import connect
+from pickclip_bridge.discovery import HOST
+from pickclip_bridge.errors import Unavailable
+from pickclip_bridge.home import Layout
+from pickclip_bridge.messages import Message, text_at
+
+SILENCE_SECONDS = 300.0
+"""Far beyond any tool's own limit: this only frees the thread from a daemon that hangs."""
+RETRY_PAUSES = (0.02, 0.08, 0.3, 0.8)
+
+
+class Cancelled(Exception):
+    """The client no longer wants the reply."""
+
+
+class Call:
+    def __init__(self, message: Message, headers: dict[str, str]) -> None:
+        self.message = message
+        self.cancelled = False
+        self._headers = headers
+        self._connection: socket.socket | None = None
+        self._lock = threading.Lock()
+
+    def cancel(self) -> None:
+        with self._lock:
+            self.cancelled = True
+            # In the 2026 era, hanging up is the cancellation.
+            if self._connection and self.message.version is not None:
+                try:  # noqa: SIM105 (contextlib would slow the start)
+                    self._connection.shutdown(socket.SHUT_RDWR)
+                except OSError:
+                    pass  # the daemon hung up first
+
+    def deliver(self, layout: Layout, path: str) -> wire.Response:
+        """Raises Unavailable or Cancelled."""
+        pauses = list(RETRY_PAUSES)
+        while True:
+            try:
+                response = self._post(layout, path)
+                # A 401 ran nothing, and a rotated token reaches mcp.json at about the same moment.
+                if response.status != 401 or not pauses:
+                    return response
+            except wire.Lost as lost:
+                if lost.delivered and self.message.may_write:
+                    raise Unavailable(
+                        "The connection to Pickclip was lost during this call, which may or may not have taken "
+                        "effect. Check before repeating it. If this keeps happening, run `pickclip-setup doctor`."
+                    ) from lost
+                if not pauses:
+                    raise Unavailable("Pickclip keeps dropping the connection. Run `pickclip-setup doctor`.") from lost
+            except OSError as error:
+                raise Unavailable(f"Pickclip cannot be reached: {error}. Run `pickclip-setup doctor`.") from error
+            time.sleep(pauses.pop(0))
+
+    def _post(self, layout: Layout, path: str) -> wire.Response:
+        self._use(None)
+        # A notification means nothing to a daemon that has yet to start.
+        connection, found = connect(layout, may_start=self.message.id is not None)
+        with connection:
+            connection.settimeout(SILENCE_SECONDS)
+            headers = {"Host": f"{HOST}:{found.port}", "Authorization": f"Bearer {found.token}", **self._headers}
+            try:
+                self._use(connection)
+                return wire.post(connection, path, headers, self.message.body)
+            finally:
+                self._use(None)
+
+    def _use(self, connection: socket.socket | None) -> None:
+        """Tell `cancel` which connection to close, unless it has been called already."""
+        with self._lock:
+            self._connection = connection
+            if self.cancelled:
+                raise Cancelled
+
+
+def reply_to(request: Message, response: wire.Response) -> bytes:
+    """The daemon's JSON-RPC reply as one line. Raises Unavailable for a refusal or anything else."""
+    try:
+        fields = json.loads(response.body.decode())
+    except (ValueError, RecursionError):
+        fields = None
+    # Errors are relayed whatever the status, because clients choose the protocol era from them.
+    if isinstance(fields, dict) and ("result" in fields or isinstance(fields.get("error"), dict)):
+        if fields.get("id") != request.id:
+            return json.dumps({**fields, "id": request.id}).encode()
+        return response.body.translate(None, b"\r\n")  # in valid JSON these can only be padding
+    raise Unavailable(
+        text_at(fields, "error")
+        or f"Pickclip answered HTTP {response.status} with no MCP reply. Run `pickclip-setup doctor`."
+    )

@@ -1,0 +1,151 @@
+"""Starting the daemon the way `launch.json` records, whatever environment the AI client gave us."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+
+from pickclip_bridge import locks
+from pickclip_bridge.documents import read_document
+from pickclip_bridge.errors import Unavailable
+from pickclip_bridge.home import Layout
+
+START_SECONDS = 25.0
+SERVICE_SECONDS = 8.0
+"""For the service manager to answer and its daemon to take the lock."""
+POLL_SECONDS = 0.02
+
+# The daemon outlives the client, so it must not inherit the client's API keys, proxies or PYTHONPATH.
+BASIC_VARIABLES = (
+    *("HOME", "PATH", "USER", "LOGNAME", "TMPDIR", "LANG"),
+    *("SYSTEMROOT", "SYSTEMDRIVE", "USERPROFILE", "USERNAME", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP", "PATHEXT"),
+)
+
+
+class _Recipe:
+    def __init__(self, layout: Layout) -> None:
+        fields = read_document(layout.launch)
+        if not fields:
+            raise Unavailable(f"Pickclip is not set up in {layout.root}. Run `pickclip-setup install`.")
+        command, service = fields.get("command"), fields.get("service") or []
+        recorded = fields.get("environment") or {}
+        if not (
+            isinstance(command, list)
+            and isinstance(service, list)
+            and isinstance(recorded, dict)
+            and command
+            and all(isinstance(word, str) for word in [*command, *service, *recorded.values()])
+        ):
+            raise Unavailable(f"{layout.launch} is damaged. Run `pickclip-setup install`.")
+        basics = {name: os.environ[name] for name in BASIC_VARIABLES if name in os.environ}
+        self.command: list[str] = command
+        self.service: list[str] = service
+        self.environment: dict[str, str] = {**basics, **recorded, "PICKCLIP_HOME": layout.root}
+
+
+def start_daemon(layout: Layout, check_wanted: Callable[[], None] = lambda: None) -> None:
+    """Return once a daemon is serving. `check_wanted` may raise to call off a start that had to wait its turn."""
+    deadline = time.monotonic() + START_SECONDS
+    try:
+        if locks.is_held(layout.serving_lock):
+            return
+        recipe = _Recipe(layout)
+        while (turn := locks.try_acquire(layout.start_lock)) is None:
+            if locks.is_held(layout.serving_lock):
+                return
+            _pause(layout, deadline)
+        try:
+            if _comes_to_serve(layout, deadline):
+                return
+            check_wanted()
+            if recipe.service and _ask_service(layout, recipe) and _comes_to_serve(layout, deadline):
+                return
+            _run_command(layout, recipe, deadline)
+        finally:
+            locks.release(turn)
+    except (OSError, ValueError) as error:
+        raise Unavailable(f"Pickclip could not be started: {error}. Run `pickclip-setup install`.") from error
+
+
+def _pause(layout: Layout, deadline: float) -> None:
+    if time.monotonic() > deadline:
+        raise Unavailable(
+            f"Pickclip did not start within {START_SECONDS:.0f} seconds (its output is in {layout.startup_log}). "
+            "Run `pickclip-setup doctor`."
+        )
+    time.sleep(POLL_SECONDS)
+
+
+def _comes_to_serve(layout: Layout, deadline: float) -> bool:
+    """Wait out a daemon that is starting or stopping. False once there is none."""
+    while not locks.is_held(layout.serving_lock):
+        if not locks.is_held(layout.daemon_lock):
+            return False
+        _pause(layout, deadline)
+    return True
+
+
+def _ask_service(layout: Layout, recipe: _Recipe) -> bool:
+    """Whether the service manager brought a daemon to life."""
+    deadline = time.monotonic() + SERVICE_SECONDS
+    try:
+        request = _spawn(recipe.service, recipe.environment, subprocess.DEVNULL)
+    except OSError:
+        return False
+    while not locks.is_held(layout.daemon_lock):
+        if request.poll() or time.monotonic() > deadline:
+            request.kill()
+            return False
+        time.sleep(POLL_SECONDS)
+    return True
+
+
+def _run_command(layout: Layout, recipe: _Recipe, deadline: float) -> None:
+    log = os.open(layout.startup_log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND, 0o600)
+    try:
+        daemon = _spawn(recipe.command, recipe.environment, log)
+    finally:
+        os.close(log)
+    while not locks.is_held(layout.serving_lock):
+        if (status := daemon.poll()) is not None:
+            # A second daemon exits 0 and leaves the job to the first.
+            if status == 0 and _comes_to_serve(layout, deadline):
+                return
+            why = _last_line(layout.startup_log).rstrip(".") or f"it exited with status {status}"
+            raise Unavailable(f"Pickclip could not be started: {why}. Run `pickclip-setup doctor`.")
+        _pause(layout, deadline)
+
+
+def _spawn(command: list[str], environment: dict[str, str], output: int) -> subprocess.Popen[bytes]:
+    """Start a program that outlives this process and holds none of its pipes."""
+
+    def popen(flags: int) -> subprocess.Popen[bytes]:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            cwd=os.path.expanduser("~"),
+            env=environment,
+            start_new_session=True,
+            creationflags=flags,
+        )
+        threading.Thread(target=process.wait, daemon=True).start()  # leaves no zombie under a long-lived bridge
+        return process
+
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        # A client's job object ends with the client. One that forbids leaving it gives "access denied".
+        with contextlib.suppress(PermissionError):
+            return popen(flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+    return popen(flags)
+
+
+def _last_line(path: str) -> str:
+    with open(path, "rb") as log:
+        log.seek(max(0, os.path.getsize(path) - 1000))
+        return log.read().decode(errors="replace").strip().rpartition("\n")[2].strip()

@@ -1,0 +1,71 @@
+"""The command line, parsed by hand: importing argparse would be a quarter of the start-up."""
+
+import sys
+
+from pickclip_bridge import __version__
+from pickclip_bridge.home import ENDPOINTS, Layout, find_root
+from pickclip_bridge.relay import Relay
+
+PROGRAM = "pickclip-mcp-bridge"
+HELP = f"""\
+Usage: {PROGRAM} [--home DIR] [--toolset NAME] [--read-only]
+
+  Serve Pickclip's MCP tools on standard input and output. An AI client runs
+  this command; `pickclip-setup install` tells it how.
+
+Options:
+  --home DIR      Pickclip's data folder (default: PICKCLIP_HOME, or the usual one).
+  --toolset NAME  One of {", ".join(ENDPOINTS)} (default: clipboard).
+  --read-only     Offer only the tools that change nothing.
+  --version       Show the version and exit.
+  -h, --help      Show this message and exit."""
+
+
+class UsageError(Exception):
+    pass
+
+
+def _parse(arguments: list[str]) -> dict[str, str]:
+    """Each option given, with its value; a flag's is empty."""
+    options = {}
+    words = iter(arguments)
+    for word in words:
+        name, equals, value = word.partition("=")
+        if word in ("--read-only", "--version", "--help", "-h"):
+            options[word] = ""
+        elif name in ("--home", "--toolset"):
+            options[name] = value if equals else next(words, "")
+            # Taking `--read-only` for a forgotten value would quietly grant write access.
+            if not options[name] or options[name].startswith("--"):
+                raise UsageError(f"{name} needs a value.")
+        else:
+            raise UsageError(f"There is no option {word!r}.")
+    if options.setdefault("--toolset", "clipboard") not in ENDPOINTS:
+        raise UsageError(f"There is no toolset {options['--toolset']!r}. Choose from {', '.join(ENDPOINTS)}.")
+    return options
+
+
+def main() -> int:
+    try:
+        options = _parse(sys.argv[1:])
+    except UsageError as error:
+        print(f"Error: {error}\nRun `{PROGRAM} --help` for the options.", file=sys.stderr)
+        return 2
+    if "--help" in options or "-h" in options:
+        print(HELP)
+        return 0
+    if "--version" in options:
+        print(f"{PROGRAM} {__version__}")
+        return 0
+    if sys.stdin.isatty():
+        print("Waiting for MCP messages. To connect an AI client, run `pickclip-setup install`.", file=sys.stderr)
+    layout = Layout(find_root(options.get("--home")))
+    relay = Relay(layout, ENDPOINTS[options["--toolset"]], sys.stdout.fileno(), read_only="--read-only" in options)
+    try:
+        with open(sys.stdin.fileno(), "rb", buffering=65536, closefd=False) as lines:
+            relay.run(lines)
+    except KeyboardInterrupt:
+        return 130
+    except ConnectionResetError:
+        pass  # Node gives its children sockets, not pipes, and a client that dies resets them
+    return 0

@@ -1,0 +1,128 @@
+"""The stdio side: read lines, run their calls side by side, write replies."""
+
+import io
+import json
+import os
+import threading
+from collections import deque
+
+from pickclip_bridge import messages, wire
+from pickclip_bridge.call import Call, Cancelled, reply_to
+from pickclip_bridge.errors import Unavailable
+from pickclip_bridge.home import CLIENT_HEADER, READ_ONLY_HEADER, Layout
+from pickclip_bridge.messages import BadMessage, Message
+
+MAX_LINE_BYTES = 32 * 1024 * 1024
+MAX_WORKERS = 32
+"""More calls than this wait their turn: macOS gives a process 256 descriptors."""
+MAX_CLIENT_NAME = 100
+DRAIN_SECONDS = 10.0
+"""After the end of input: long enough to start the daemon for `echo request | pickclip-mcp-bridge`."""
+
+
+class Relay:
+    def __init__(self, layout: Layout, path: str, output: int, *, read_only: bool) -> None:
+        self._layout = layout
+        self._path = path
+        self._output = output
+        self._read_only = read_only
+        self._client: str | None = None
+        self._negotiated: str | None = None
+        self._writing = threading.Lock()
+        self._state = threading.Condition()  # guards the three below
+        self._unfinished: set[Call] = set()
+        self._waiting: deque[Call] = deque()
+        self._workers = 0
+
+    def run(self, lines: io.BufferedIOBase) -> None:
+        while line := lines.readline(MAX_LINE_BYTES + 1):
+            try:
+                if len(line) > MAX_LINE_BYTES and not line.endswith(b"\n"):
+                    raise _skip_oversized(line, lines)
+                if (body := line.strip()) and (message := messages.parse(body)):
+                    self._accept(message)
+            except BadMessage as bad:
+                self._write(bad.reply)
+        with self._state:
+            self._state.wait_for(lambda: all(call.cancelled for call in self._unfinished), DRAIN_SECONDS)
+
+    def _accept(self, message: Message) -> None:
+        self._client = message.client or self._client
+        with self._state:
+            if message.cancels is not None:
+                targets = [call for call in self._unfinished if call.message.id == message.cancels]
+                for call in targets:
+                    call.cancel()
+                if not any(call.message.version is None for call in targets):
+                    return  # only the 2025 era forwards the notification
+            call = Call(message, self._headers(message))
+            self._unfinished.add(call)
+            self._waiting.append(call)
+            if self._workers < MAX_WORKERS:
+                self._workers += 1
+                threading.Thread(target=self._work, daemon=True).start()
+
+    def _headers(self, message: Message) -> dict[str, str]:
+        headers = {
+            "Content-Type": "application/json",
+            "Accept": "application/json, text/event-stream",
+            "Connection": "close",
+        }
+        if message.version is not None:
+            routing = {"MCP-Protocol-Version": message.version, "Mcp-Method": message.method, "Mcp-Name": message.name}
+        else:
+            routing = {"MCP-Protocol-Version": None if message.method == "initialize" else self._negotiated}
+        headers |= {name: wire.header_value(value) for name, value in routing.items() if value is not None}
+        if self._read_only:
+            headers[READ_ONLY_HEADER] = "1"
+        if self._client:
+            headers[CLIENT_HEADER] = wire.percent_encoded(self._client[:MAX_CLIENT_NAME])
+        return headers
+
+    def _work(self) -> None:
+        while call := self._next_call():
+            try:
+                reply = self._exchange(call)
+                if reply and call.message.id is not None and not call.cancelled:
+                    self._write(reply)
+            finally:
+                with self._state:
+                    self._unfinished.remove(call)
+                    self._state.notify()
+
+    def _next_call(self) -> Call | None:
+        with self._state:
+            if self._waiting:
+                return self._waiting.popleft()
+            self._workers -= 1
+            return None
+
+    def _exchange(self, call: Call) -> bytes | None:
+        try:
+            reply = reply_to(call.message, call.deliver(self._layout, self._path))
+        except Cancelled:
+            return None
+        except Unavailable as error:
+            return messages.error_reply(call.message.id, messages.UNAVAILABLE, str(error))
+        if call.message.method == "initialize":
+            self._negotiated = messages.text_at(json.loads(reply), "result", "protocolVersion") or self._negotiated
+        return reply
+
+    def _write(self, reply: bytes) -> None:
+        # Unbuffered, because a thread that holds a buffer's lock at exit aborts the interpreter.
+        rest = memoryview(reply + b"\n")
+        with self._writing:
+            try:
+                while rest:
+                    rest = rest[os.write(self._output, rest) :]
+            except OSError:
+                os._exit(0)  # the client has gone, and the main thread may be blocked on its input
+
+
+def _skip_oversized(head: bytes, lines: io.BufferedIOBase) -> BadMessage:
+    """Discard the rest of a line a piece at a time, and give the refusal for it."""
+    tail = head[-1000:]
+    while not tail.endswith(b"\n") and (piece := lines.readline(1024 * 1024)):
+        tail = tail[-1000:] + piece
+    why = f"The message is larger than {MAX_LINE_BYTES >> 20} MiB and was not sent. Send less at a time."
+    return BadMessage(messages.INVALID_REQUEST, why, messages.id_at_edge(head, tail))
