@@ -1,0 +1,1 @@
+"""Edits to a client's config that keep every other byte: text in, text out, no I/O."""

@@ -1,0 +1,166 @@
+"""JSON configs, with or without comments and trailing commas, edited by splicing the text.
+
+The undo note has a key for each thing that `put` had to do around the entry:
+
+    created  how many of the entry's parents it made, the top-level object included
+    null     the outermost of those took the place of a null
+    opened   it spread an empty object over several lines
+    newline  it ended the last line of a file that held no object
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pickclip_installer.formats.base import Edit, Entry, Format, KeyPath, UnreadableConfigError
+from pickclip_installer.formats.json_reading import WHITESPACE, Block, Document, Member, block_at, read, to_code
+from pickclip_installer.formats.json_splicing import (
+    LINE_BREAK,
+    Layout,
+    add,
+    close_up,
+    cut,
+    line_indent_and_value,
+    needs_opening,
+    splice,
+)
+from pickclip_installer.formats.proof import identical
+
+
+@dataclass(frozen=True)
+class JsonFormat:
+    comments: bool
+    trailing_commas: bool
+
+    def parse(self, text: str) -> dict[str, Any]:
+        root = self._read(text).root
+        return {member.key: member.value for member in root.members} if root else {}
+
+    def put(self, text: str, path: KeyPath, entry: Entry) -> Edit:
+        document = self._read(text)
+        line_break = LINE_BREAK.search(text)
+        layout = Layout(newline=line_break[0]) if line_break else Layout()
+        parents = _parents(document, path)
+        if not parents:
+            lead = layout.newline if text and text[-1] not in "\r\n" else ""
+            added = lead + layout.render(_nest(path, entry)) + layout.newline
+            return Edit(text + added, _note(created=len(path), newline=bool(lead)))
+
+        for block in parents:
+            layout = layout.within(text, document.code, block)
+        block, key, missing = parents[-1], path[len(parents) - 1], path[len(parents) :]
+        value = _nest(missing, entry)
+        if not block.named(key):
+            undo = _note(created=len(missing), opened=needs_opening(document.code, block, layout))
+            return Edit(add(text, document.code, block, layout, key, value), undo)
+        member = block.named(key)[-1]
+        if missing and member.value is not None:
+            raise UnreadableConfigError.at(text, member.value_start, f'"{key}" must be an object, in braces')
+        return Edit(_update(text, member, layout, value), _note(created=len(missing), null=bool(missing)))
+
+    def remove(self, text: str, path: KeyPath, undo: dict[str, Any]) -> str:
+        while True:  # once for each duplicate of the key
+            parents = _parents(self._read(text), path)
+            found = parents[-1].named(path[-1]) if len(parents) == len(path) else []
+            if not found:
+                return text
+            if len(found) == 1:
+                return _take_back(text, parents, path, undo)
+            text = cut(text, parents[-1], found[0])
+
+    def snippet(self, path: KeyPath, entry: Entry) -> str:
+        return Layout().render(_nest(path, entry))
+
+    def _read(self, text: str) -> Document:
+        return read(text, self.comments, self.trailing_commas)
+
+
+JSON: Format = JsonFormat(comments=False, trailing_commas=False)
+JSON_WITH_COMMENTS: Format = JsonFormat(comments=True, trailing_commas=False)
+JSONC: Format = JsonFormat(comments=True, trailing_commas=True)
+
+
+def _parents(document: Document, path: KeyPath) -> list[Block]:
+    """The objects that lead to the entry, from the top level down as far as they exist."""
+    if document.root is None:
+        return []
+    blocks = [document.root]
+    for key in path[:-1]:
+        found = blocks[-1].named(key)
+        if not found or not isinstance(found[-1].value, dict):
+            break
+        blocks.append(block_at(document.code, found[-1].value_start))
+    return blocks
+
+
+def _nest(path: KeyPath, entry: Entry) -> Entry:
+    return {path[0]: _nest(path[1:], entry)} if path else entry
+
+
+def _note(**facts: int) -> dict[str, Any]:
+    return {name: fact for name, fact in facts.items() if fact}
+
+
+def _update(text: str, member: Member, layout: Layout, value: Any) -> str:
+    """Give `member` this value, rewriting only what differs."""
+    # Working on the value alone spares a large file a scan for each change.
+    part = line_indent_and_value(text, member)
+    start = len(part) - (member.end - member.value_start)
+    if part[start] == "{" and isinstance(value, dict):
+        written = _update_members(part, start, layout, value)[start:]
+    elif identical(member.value, value):
+        return text
+    else:
+        one_line_list = isinstance(member.value, list) and member.value and not LINE_BREAK.search(part)
+        written = (replace(layout, inline=True) if one_line_list else layout).render(value)
+    return splice(text, member.value_start, member.end, written)
+
+
+def _update_members(text: str, start: int, outer: Layout, wanted: dict[str, Any]) -> str:
+    for key, value in reversed(wanted.items()):  # each new member goes first
+        code = to_code(text)
+        block = block_at(code, start)
+        layout = outer.within(text, code, block)
+        found = block.named(key)
+        text = _update(text, found[-1], layout, value) if found else add(text, code, block, layout, key, value)
+    while True:
+        block = block_at(to_code(text), start)
+        stale = next((member for member in block.members if member.key not in wanted), None)
+        if stale is None:
+            return text
+        text = cut(text, block, stale)
+
+
+def _take_back(text: str, parents: list[Block], path: KeyPath, undo: dict[str, Any]) -> str:
+    """Cut the entry, along with each parent that was made for it and holds nothing else."""
+    outermost_made = len(path) - undo.get("created", 0)
+    depth = len(path) - 1
+    while depth >= outermost_made and _holds_one_bare_member(text, parents[depth]):
+        block = parents[depth]
+        if depth == 0:
+            return _drop_root(text, block, undo)
+        if depth == outermost_made and undo.get("null"):
+            return splice(text, block.start, block.end, "null")
+        if len(parents[depth - 1].named(path[depth - 1])) > 1:
+            break  # an earlier block of that name would come back into force
+        depth -= 1
+    block = parents[depth]
+    edited = cut(text, block, block.named(path[depth])[-1])
+    if undo.get("opened") and depth == outermost_made - 1 and len(block.members) == 1:
+        return close_up(edited, block.start, block.end - (len(text) - len(edited)))
+    return edited
+
+
+def _holds_one_bare_member(text: str, block: Block) -> bool:
+    """No second member, and no comment beside the first."""
+    first = block.members[0]
+    around = text[block.start + 1 : first.start] + text[first.end : block.end - 1]
+    return not around.strip(WHITESPACE + ",")
+
+
+def _drop_root(text: str, root: Block, undo: dict[str, Any]) -> str:
+    head = text[: root.start]
+    line_break = LINE_BREAK.match(text, root.end)
+    tail = text[line_break.end() if line_break else root.end :]
+    if undo.get("newline") and not tail:
+        head = head.removesuffix("\n").removesuffix("\r")
+    return head + tail
