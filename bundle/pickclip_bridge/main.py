@@ -1,5 +1,6 @@
 """The command line, parsed by hand: importing argparse would be a quarter of the start-up."""
 
+import io
 import sys
 
 from pickclip_bridge import __version__
@@ -62,7 +63,7 @@ def main() -> int:
     layout = Layout(find_root(options.get("--home")))
     relay = Relay(layout, ENDPOINTS[options["--toolset"]], sys.stdout.fileno(), read_only="--read-only" in options)
     try:
-        with open(sys.stdin.fileno(), "rb", buffering=65536, closefd=False) as lines:
+        with io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False), 65536) as lines:
             relay.run(lines)
     except KeyboardInterrupt:
         return 130
