@@ -7,6 +7,8 @@ offsets as the text, so the standard library's C scanner does the heavy work.
 import gc
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -104,6 +106,19 @@ def to_code(text: str) -> str:
     return _blank(_TRAILING_COMMAS, _blank(_COMMENTS, text))
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsed JSON has no cycles, yet looking for them takes over half the time of scanning a large file."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def block_at(code: str, start: int) -> Block:
     """The object whose opening brace is at `start`."""
     members: list[Member] = []

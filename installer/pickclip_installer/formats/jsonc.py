@@ -102,13 +102,13 @@ def _note(**facts: int) -> dict[str, Any]:
 
 def _update(text: str, member: Member, layout: Layout, value: Any) -> str:
     """Give `member` this value, rewriting only what differs."""
+    if identical(member.value, value):
+        return text
     # Working on the value alone spares a large file a scan for each change.
     part = line_indent_and_value(text, member)
     start = len(part) - (member.end - member.value_start)
     if part[start] == "{" and isinstance(value, dict):
         written = _update_members(part, start, layout, value)[start:]
-    elif identical(member.value, value):
-        return text
     else:
         one_line_list = isinstance(member.value, list) and member.value and not LINE_BREAK.search(part)
         written = (replace(layout, inline=True) if one_line_list else layout).render(value)
@@ -116,7 +116,10 @@ def _update(text: str, member: Member, layout: Layout, value: Any) -> str:
 
 
 def _update_members(text: str, start: int, outer: Layout, wanted: dict[str, Any]) -> str:
+    present = {member.key: member.value for member in block_at(to_code(text), start).members}
     for key, value in reversed(wanted.items()):  # each new member goes first
+        if key in present and identical(present[key], value):
+            continue
         code = to_code(text)
         block = block_at(code, start)
         layout = outer.within(text, code, block)
