@@ -1,0 +1,42 @@
+"""Private copies of a config file as it was before each edit."""
+
+import contextlib
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from pickclip_core.files import write_private
+from pickclip_core.home import Home
+
+KEPT = 10
+
+
+def of(home: Home, config: Path) -> list[Path]:
+    """The backups of `config`, oldest first. Each is named `<number>-<UTC time>`."""
+    return sorted(_folder(home, config).glob("[0-9]*Z"))
+
+
+@contextlib.contextmanager
+def taken(home: Home, config: Path, data: bytes) -> Iterator[None]:
+    """Back `data` up for the edit made in the block. An edit that fails does not push out an older backup."""
+    folder, earlier = _folder(home, config), of(home, config)
+    home.create()
+    for private in (folder.parent, folder):
+        private.mkdir(mode=0o700, exist_ok=True)
+    number = int(earlier[-1].name.partition("-")[0]) + 1 if earlier else 1
+    backup = folder / f"{number:06}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}"
+    write_private(backup, data)
+    try:
+        yield
+    except Exception:
+        backup.unlink(missing_ok=True)
+        raise
+    for old in [*earlier, backup][:-KEPT]:
+        old.unlink(missing_ok=True)
+
+
+def _folder(home: Home, config: Path) -> Path:
+    digest = hashlib.sha256(os.fsencode(config)).hexdigest()[:12]
+    return home.private / "backups" / f"{config.name.lstrip('.')}-{digest}"

@@ -1,0 +1,82 @@
+"""The command that an entry runs: this installation's bridge, with its options."""
+
+import os
+import sys
+import sysconfig
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path, PureWindowsPath
+
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+
+PROGRAM = "pickclip-mcp-bridge"
+DEFAULT_TOOLSET = "clipboard"
+
+
+class Transport(StrEnum):
+    STDIO = "stdio"
+
+
+@dataclass(frozen=True)
+class EntryOptions:
+    toolset: str = DEFAULT_TOOLSET
+    read_only: bool = False
+    transport: Transport = Transport.STDIO
+
+
+@dataclass(frozen=True)
+class Launch:
+    """What a client starts for a stdio entry."""
+
+    command: str
+    args: tuple[str, ...] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def is_our_bridge(self) -> bool:
+        """The commercial app's bridge has the same name, but lies inside its `.app` bundle."""
+        path = PureWindowsPath(self.command.lower())  # takes both kinds of slash
+        return path.name in (PROGRAM, f"{PROGRAM}.exe") and not any(part.endswith(".app") for part in path.parts)
+
+    @property
+    def is_read_only(self) -> bool:
+        return "--read-only" in self.args
+
+
+def arguments(home: Home, options: EntryOptions) -> tuple[str, ...]:
+    args = [] if home.is_bare_default else ["--home", str(home.root)]
+    if options.toolset != DEFAULT_TOOLSET:
+        args += ["--toolset", options.toolset]
+    if options.read_only:
+        args.append("--read-only")
+    return tuple(args)
+
+
+def find_program() -> Path:
+    """The bridge's absolute path, since a desktop app has none of the shell's PATH."""
+    refuse_disposable(Path(sys.prefix))
+    name = f"{PROGRAM}.exe" if sys.platform == "win32" else PROGRAM
+    # The second scheme is that of `pip install --user`.
+    for scheme in (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")):
+        program = Path(sysconfig.get_path("scripts", scheme), name)
+        if os.access(program, os.X_OK):
+            return program
+    raise PickclipError(
+        f"{name} is missing from {sysconfig.get_path('scripts')}, or is not executable.", "Install Pickclip again."
+    )
+
+
+def refuse_disposable(environment: Path) -> None:
+    """`uvx` and `pipx run` build their environments inside a cache, which both mark with a CACHEDIR.TAG.
+
+    A tag in the environment itself says nothing: uv puts one in every environment it makes.
+    """
+    for folder in environment.parents:
+        if os.path.exists(folder / "CACHEDIR.TAG"):
+            raise PickclipError(
+                f"This Pickclip runs from the cache {folder}, as under uvx or pipx run. "
+                "Clients would lose it when the cache is cleaned.",
+                "Install it to stay, with `uv tool install` or `pipx install`, then run this command again.",
+            )

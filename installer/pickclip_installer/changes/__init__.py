@@ -1,0 +1,1 @@
+"""The kinds of change that a plan is made of."""

@@ -1,0 +1,25 @@
+"""Cursor. It is reported to reject trailing commas. Nothing says that it rejects comments, so they are let be."""
+
+import os
+
+from pickclip_installer.clients.client import Client, Place, Scope, Shape
+from pickclip_installer.formats.jsonc import JSON_WITH_COMMENTS
+from pickclip_installer.machine import Machine
+
+
+def _is_present(machine: Machine) -> bool:
+    return os.path.isdir(machine.home / ".cursor") or machine.has_mac_app("Cursor") or machine.has_program("cursor")
+
+
+CLIENT = Client(
+    name="cursor",
+    title="Cursor",
+    format=JSON_WITH_COMMENTS,
+    shape=Shape({"type": "stdio"}),
+    places={
+        Scope.USER: lambda machine: [Place(machine.home / ".cursor" / "mcp.json")],
+        Scope.PROJECT: lambda machine: [Place(machine.cwd / ".cursor" / "mcp.json")],
+    },
+    is_present=_is_present,
+    restart="Restart Cursor.",
+)

@@ -1,0 +1,156 @@
+"""Reading and replacing a file that belongs to another program, which may be writing it too."""
+
+import contextlib
+import itertools
+import json
+import os
+import shutil
+import stat
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pickclip_core.errors import PickclipError, describe_os_error
+from pickclip_core.files import staged
+from pickclip_core.home import Home
+from pickclip_installer import backups
+from pickclip_installer.clients.client import Place
+
+MAX_BYTES = 64 * 1024 * 1024
+LOCK_STALE_SECONDS = 10
+"""Claude Code takes over a lock of this age, and so do we."""
+LOCK_WAIT_SECONDS = 15
+
+
+class FileChangedError(PickclipError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"Another program keeps changing {path}.", "Quit that program and try again.")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A config file at one moment."""
+
+    place: Place
+    real: Path
+    """Where it lies once symlinks are followed."""
+    data: bytes | None
+    """None if there is no file."""
+
+    @property
+    def encoding(self) -> str:
+        return json.detect_encoding(self.data or b"")
+
+    def text(self) -> str:
+        try:
+            return (self.data or b"").decode(self.encoding)
+        except UnicodeDecodeError as error:
+            lines = error.object[: error.start].decode(error.encoding).split("\n")
+            raise PickclipError(
+                f"{self.place.path} is not {error.encoding.upper()} text at line {len(lines)}, "
+                f"column {len(lines[-1]) + 1}.",
+                "Save the file as UTF-8 and try again.",
+            ) from error
+
+    def missing(self) -> tuple[Path, ...]:
+        """What writing the file would create, innermost first."""
+        return tuple(itertools.takewhile(lambda path: not path.exists(), (self.real, *self.real.parents)))
+
+    def require_writable(self) -> None:
+        # The mode is looked at too, since root may write anything and a rename ignores it.
+        if self.data is not None and not (self.real.stat().st_mode & 0o222 and os.access(self.real, os.W_OK)):
+            raise PickclipError(f"{self.real} is read-only.", "Make it writable and try again.")
+        folder = next(parent for parent in self.real.parents if parent.exists())
+        if not os.access(folder, os.W_OK):
+            raise PickclipError(f"The folder {folder} is read-only.", "Make it writable and try again.")
+
+
+def read(place: Place) -> Snapshot:
+    real = Path(os.path.realpath(place.path))
+    try:
+        status = real.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise PickclipError(f"{place.path} is not a regular file.", "Move it away and try again.")
+        if status.st_size > MAX_BYTES:
+            raise PickclipError(f"{place.path} is larger than {MAX_BYTES >> 20} MiB, the most that Pickclip reads.")
+        return Snapshot(place, real, real.read_bytes())
+    except FileNotFoundError:
+        return Snapshot(place, real, None)
+
+
+def replace(home: Home, before: Snapshot, data: bytes) -> None:
+    """Make the file hold `data`, all at once, or raise FileChangedError if it is no longer as in `before`."""
+    try:
+        for folder in reversed(before.missing()[1:]):
+            folder.mkdir(mode=0o700, exist_ok=True)
+        with staged(before.real, data) as temporary:
+            if before.data is not None:
+                _copy_permissions(before.real, temporary)
+            with _last_look(home, before):
+                temporary.replace(before.real)
+    except OSError as error:
+        raise PickclipError(
+            f"{before.place.path} could not be written. {describe_os_error(error)}",
+            "The file was left as it is. Put that right and try again.",
+        ) from error
+
+
+def delete(home: Home, before: Snapshot, folders: Sequence[Path]) -> None:
+    """Remove the file, on the same terms as `replace`, and then those of `folders` that are empty."""
+    with _last_look(home, before):
+        before.real.unlink()
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            folder.rmdir()
+
+
+@contextlib.contextmanager
+def _last_look(home: Home, before: Snapshot) -> Iterator[None]:
+    """The slow steps come first, so that next to nothing happens between this look and the rename."""
+    with contextlib.ExitStack() as stack:
+        if before.data is not None:
+            stack.enter_context(backups.taken(home, before.real, before.data))
+        if before.place.locked:
+            stack.enter_context(_client_lock(before.place.path))
+        if read(before.place) != before:
+            raise FileChangedError(before.place.path)
+        yield
+
+
+def _copy_permissions(original: Path, copy: Path) -> None:
+    try:
+        old, new = original.stat(), copy.stat()
+        if sys.platform != "win32" and (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+            os.chown(copy, old.st_uid, old.st_gid)
+        shutil.copystat(original, copy)  # the mode, and on Linux ACLs and labels
+    except FileNotFoundError as error:
+        raise FileChangedError(original) from error
+    except PermissionError as error:
+        raise PickclipError(
+            f"{original} has an owner or group that an edit by you would not keep.", "Run this as its owner."
+        ) from error
+    os.utime(copy)  # copystat brought the old time along, and clients watch it
+
+
+@contextlib.contextmanager
+def _client_lock(config: Path) -> Iterator[None]:
+    """The client's own protocol: whoever makes the folder holds the lock. It lies beside a symlink, not its target."""
+    lock = Path(f"{config}.lock")
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        with contextlib.suppress(FileExistsError):
+            lock.mkdir()
+            break
+        with contextlib.suppress(FileNotFoundError):
+            if time.time() - lock.stat().st_mtime > LOCK_STALE_SECONDS:
+                lock.rmdir()
+        if time.monotonic() > deadline:
+            raise PickclipError(f"Another program holds the lock {lock}.", "Quit that program and try again.")
+        time.sleep(0.02)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(FileNotFoundError):
+            lock.rmdir()

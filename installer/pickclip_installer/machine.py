@@ -1,0 +1,61 @@
+"""The system that paths are worked out for. It is a value, so that a test can be any system."""
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pickclip_core.errors import PickclipError
+
+System = Literal["macos", "linux", "windows"]
+_SYSTEMS: Mapping[str, System] = {"darwin": "macos", "win32": "windows"}
+
+
+@dataclass(frozen=True)
+class Machine:
+    system: System
+    home: Path
+    environment: Mapping[str, str]
+    cwd: Path
+
+    @classmethod
+    def current(cls) -> "Machine":
+        try:
+            cwd = Path.cwd()
+        except FileNotFoundError as error:
+            raise PickclipError("The current folder has been deleted.", "Change to another and try again.") from error
+        return cls(_SYSTEMS.get(sys.platform, "linux"), Path.home(), dict(os.environ), cwd)
+
+    def folder(self, variable: str) -> Path | None:
+        """The folder that an environment variable names. An empty variable is an unset one."""
+        value = self.environment.get(variable)
+        return self.cwd / value if value else None
+
+    @property
+    def xdg_config(self) -> Path:
+        # The XDG specification has a relative path ignored.
+        named = Path(self.environment.get("XDG_CONFIG_HOME", ""))
+        return named if named.is_absolute() else self.home / ".config"
+
+    @property
+    def local_app_data(self) -> Path:
+        return self.folder("LOCALAPPDATA") or self.home / "AppData" / "Local"
+
+    @property
+    def app_data(self) -> Path:
+        """Where an Electron app keeps its folder."""
+        return {
+            "macos": self.home / "Library" / "Application Support",
+            "linux": self.xdg_config,
+            "windows": self.folder("APPDATA") or self.home / "AppData" / "Roaming",
+        }[self.system]
+
+    def has_program(self, name: str) -> bool:
+        return shutil.which(name, path=self.environment.get("PATH", "")) is not None
+
+    def has_mac_app(self, name: str) -> bool:
+        folders = (Path("/Applications"), self.home / "Applications")
+        return self.system == "macos" and any((folder / f"{name}.app").exists() for folder in folders)

@@ -1,0 +1,75 @@
+"""From what the person named to the exact spots where entries go."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pickclip_core.errors import PickclipError
+from pickclip_installer.bridge import DEFAULT_TOOLSET
+from pickclip_installer.clients import CLIENTS, FAMILIES
+from pickclip_installer.clients.client import Client, Place, Scope
+from pickclip_installer.formats.base import KeyPath
+from pickclip_installer.machine import Machine
+
+
+class TargetError(PickclipError):
+    """The clients, scope and file that were named do not go together."""
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where one toolset's entry lies, or would lie."""
+
+    client: Client
+    place: Place
+    toolset: str = DEFAULT_TOOLSET
+
+    @property
+    def name(self) -> str:
+        return "Pickclip" if self.toolset == DEFAULT_TOOLSET else f"Pickclip-{self.toolset}"
+
+    @property
+    def key(self) -> KeyPath:
+        return (*self.place.block, self.name)
+
+    def __str__(self) -> str:
+        within = f", under {' > '.join(self.place.block[:-1])}" if len(self.place.block) > 1 else ""
+        return f"{self.client.title} ({self.place.path}{within})"
+
+
+@dataclass(frozen=True)
+class Target:
+    scope: Scope = Scope.USER
+    file: Path | None = None
+    """An absolute path, edited instead of the client's own file, in that client's format."""
+
+    def clients(self, names: Iterable[str], present_on: Machine | None = None) -> list[Client]:
+        """The clients named, once each. With `present_on`, a family stands for its members on that machine."""
+        chosen: dict[str, Client] = {}
+        for name in names:
+            named = FAMILIES.get(name) or (CLIENTS[name],)
+            members = [client for client in named if self.scope in client.places]
+            if not members:
+                scopes = " or ".join(named[0].places)
+                raise TargetError(f"{named[0].title} has no {self.scope} scope.", f"Use --scope {scopes}.")
+            if present_on:
+                members = [client for client in members if client.is_present(present_on)] or members[:1]
+            chosen |= {client.name: client for client in members}
+        if self.file and len(chosen) > 1:
+            raise TargetError("--file edits one file, in one client's format.", f"Name one of {', '.join(chosen)}.")
+        return list(chosen.values())
+
+    def slots(
+        self, clients: Iterable[Client], machine: Machine, toolsets: Sequence[str] = (DEFAULT_TOOLSET,)
+    ) -> list[Slot]:
+        return [
+            Slot(client, place, toolset)
+            for client in clients
+            for place in self._places(client, machine)
+            for toolset in toolsets
+        ]
+
+    def _places(self, client: Client, machine: Machine) -> Sequence[Place]:
+        places = client.places[self.scope](machine)
+        return [dataclasses.replace(places[0], path=self.file)] if self.file else places
