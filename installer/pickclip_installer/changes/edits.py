@@ -44,9 +44,9 @@ class PutEntry:
         draft = self._draft(found)
         if draft.text is None:
             return self._unchanged()
-        verb = "add" if found.entry is None else "update" if found.is_ours else "replace"
+        verb = "add {} to" if found.entry is None else "update {} in" if found.is_ours else "replace {} in"
         diff = found.diff(draft.entry, plain=(draft.launch.command, *draft.launch.args))
-        summary = f"Would {verb} {self.slot.name} in {self.slot}.\n{diff}".rstrip()
+        summary = f"Would {verb.format(self.slot.name)} {self.slot}.\n{diff}".rstrip()
         return Outcome(summary, notes=_conversion(found, "would be"))
 
     def apply(self) -> Outcome:
