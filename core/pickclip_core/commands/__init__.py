@@ -3,6 +3,8 @@
 import click
 
 from pickclip_bridge import __version__
+from pickclip_core import lifecycle
+from pickclip_core.home import Home
 from pickclip_core.terminal import Commands
 
 NAMES = ("copy", "paste", "history", "search", "show", "serve")
@@ -10,5 +12,8 @@ NAMES = ("copy", "paste", "history", "search", "show", "serve")
 
 @click.group("pickclip", cls=Commands, package=__name__, names=NAMES)
 @click.version_option(__version__)
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Your clipboard and its history, from a terminal."""
+    if ctx.invoked_subcommand != "serve":
+        lifecycle.restart_if_outdated(Home.find())

@@ -1,0 +1,36 @@
+"""What a credential can be allowed to do."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Scope:
+    name: str
+    allows: str
+    on_by_default: bool = True
+
+    @property
+    def toolset(self) -> str:
+        return self.name.partition(":")[0]
+
+
+CLIPBOARD_READ = "clipboard:read"
+CLIPBOARD_WRITE = "clipboard:write"
+
+SCOPES = {
+    scope.name: scope
+    for scope in (
+        Scope(CLIPBOARD_READ, "read the clipboard and its history"),
+        Scope(CLIPBOARD_WRITE, "put text on the clipboard"),
+    )
+}
+READ_SCOPES = frozenset(name for name in SCOPES if name.endswith(":read"))
+TOOLSETS = tuple(dict.fromkeys(scope.toolset for scope in SCOPES.values()))
+
+
+@dataclass(frozen=True)
+class Credential:
+    """Whoever a request's bearer token stands for."""
+
+    name: str
+    scopes: frozenset[str]

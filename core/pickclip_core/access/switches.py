@@ -1,0 +1,49 @@
+"""What the person has switched on: AI Tools itself, a toolset or a scope."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pickclip_bridge.home import AI_TOOLS as AI_TOOLS
+from pickclip_core.access.scopes import SCOPES, TOOLSETS
+from pickclip_core.documents import DamagedFileError, Document
+from pickclip_core.home import Home
+
+NAMES = (*TOOLSETS, *SCOPES)
+"""The switches that can be named on the command line."""
+
+_ON_BY_DEFAULT = frozenset({"clipboard", *(scope.name for scope in SCOPES.values() if scope.on_by_default)})
+
+
+def document(home: Home) -> Document:
+    return Document(Path(home.layout.switches))
+
+
+def read(home: Home) -> frozenset[str]:
+    """Every switch that is on."""
+    fields = document(home).read()
+    try:
+        return _ON_BY_DEFAULT.union(fields.get("on", ())).difference(fields.get("off", ()))
+    except TypeError as error:
+        raise DamagedFileError(document(home).path, '"on" and "off" must be lists of names') from error
+
+
+def turn_on(home: Home, names: Iterable[str]) -> None:
+    _move(home, set(names), "off", "on")
+
+
+def turn_off(home: Home, names: Iterable[str]) -> None:
+    _move(home, set(names), "on", "off")
+
+
+def refusal(name: str) -> str:
+    """What a caller is told when it meets this switch off."""
+    if name == AI_TOOLS:
+        return "AI Tools is switched off in Pickclip. Run `pickclip-setup enable` to switch it on."
+    return f"{name} is switched off in Pickclip. Run `pickclip-setup enable {name}` to switch it on."
+
+
+def _move(home: Home, names: set[str], source: str, target: str) -> None:
+    home.create()
+    with document(home).edit() as fields:
+        fields[source] = sorted(set(fields.get(source, ())) - names)
+        fields[target] = sorted(set(fields.get(target, ())) | names)

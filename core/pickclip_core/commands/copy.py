@@ -1,0 +1,33 @@
+import sys
+
+import click
+
+from pickclip_core.clipboard import images
+from pickclip_core.clipboard.backend import MAX_IMAGE_BYTES, Content, Text
+from pickclip_core.commands import live
+from pickclip_core.commands.input import decode, read_stdin, text_argument
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+
+_IMAGE_STARTS = (b"\x89PNG\r\n", b"\xff\xd8\xff")
+
+
+@click.command("copy")
+@click.argument("text", type=text_argument, required=False)
+@click.option("--conceal", is_flag=True, help="Mark it as a secret, so that it is not recorded.")
+def command(text: str | None, conceal: bool) -> None:
+    """Put TEXT on the clipboard.
+
+    Without TEXT, copies what is piped in: UTF-8 text, a PNG or a JPEG.
+    """
+    if text is None and sys.stdin.isatty():
+        raise click.UsageError("Give the text to copy, or pipe it in.")
+    content = _piped() if text is None else Text(text)
+    if content == Text(""):
+        raise PickclipError("There is nothing to copy: the text is empty.")
+    live.write(Home.find(), content, concealed=conceal)
+
+
+def _piped() -> Content:
+    data = read_stdin(MAX_IMAGE_BYTES)
+    return images.load(data) if data.startswith(_IMAGE_STARTS) else Text(decode(data))

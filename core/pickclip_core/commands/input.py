@@ -1,0 +1,27 @@
+"""Text that reaches a command as an argument or on stdin."""
+
+import os
+import sys
+
+from pickclip_core.errors import PickclipError
+
+
+def decode(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise PickclipError(
+            f"The input is not UTF-8 text (byte {error.start + 1}).", "Convert it first, for example with iconv."
+        ) from error
+
+
+def read_stdin(max_bytes: int) -> bytes:
+    data = sys.stdin.buffer.read(max_bytes + 1)
+    if len(data) > max_bytes:
+        raise PickclipError(f"The input is too large: the limit is {max_bytes:,} bytes.")
+    return data
+
+
+def text_argument(value: str) -> str:
+    """A click type. Python hands over undecodable bytes as lone surrogates, which nothing downstream can store."""
+    return decode(os.fsencode(value))

@@ -1,0 +1,54 @@
+import os
+import time
+from pathlib import Path
+
+import click
+from filelock import BaseFileLock, Timeout
+
+from pickclip_core import control, lifecycle
+from pickclip_core.clipboard import desktops
+from pickclip_core.daemon_lock import daemon_lock
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+from pickclip_core.settings import BACKEND, Settings
+from pickclip_core.terminal import say
+
+
+@click.command("serve")
+def command() -> None:
+    """Run the daemon in the foreground."""
+    os.umask(0o077)
+    home = Home.find()
+    home.create()
+    session = desktops.session_of(os.environ)
+    backend = desktops.choose(Settings(home)[BACKEND], session)
+    lock = daemon_lock(home)
+    if not _become_the_daemon(home, lock, backend, session):
+        say("The Pickclip daemon is already running.")
+        return
+    Path(home.layout.stopped).unlink(missing_ok=True)
+    lifecycle.record_launch(home, session)
+
+    # Only now, so that a second daemon leaves before paying for the SDK's import.
+    from pickclip_core.server.daemon import Daemon
+    from pickclip_core.server.logs import start_logging
+
+    start_logging(home)
+    Daemon(home, backend).run()
+    lock.release()
+
+
+def _become_the_daemon(home: Home, lock: BaseFileLock, backend: str, session: dict[str, str]) -> bool:
+    """Take the lock, waiting out a daemon that is on its way up or down, and replacing one that has less to offer."""
+    deadline = time.monotonic() + 30
+    while time.monotonic() < deadline:
+        try:
+            lock.acquire(timeout=0.2)
+            return True
+        except Timeout:
+            if running := control.status(home):
+                if not (control.is_outdated(home) or lifecycle.is_better(backend, session, running)):
+                    return False
+                lifecycle.record_launch(home, session)
+                lifecycle.end(home)
+    raise PickclipError(f"Another process holds {lock.lock_file} and does not answer.", "End it, and try again.")

@@ -1,0 +1,39 @@
+"""How clips appear in a terminal or a pipe."""
+
+import sys
+import time
+
+import click
+
+from pickclip_core.clipboard.backend import Content, Text
+from pickclip_core.errors import PickclipError
+from pickclip_core.history.clip import MAX_LIST, Clip
+from pickclip_core.terminal import print_json, print_table, print_text, say
+
+limit_option = click.option(
+    "--limit", "-n", type=click.IntRange(1, MAX_LIST), default=20, show_default=True, help="The most clips to list."
+)
+
+
+def print_clips(clips: list[Clip], *, as_json: bool) -> None:
+    if as_json:
+        print_json({"count": len(clips), "items": [clip.summary() for clip in clips]})
+    elif clips:
+        print_table(("ID", "Copied", "From", "Clip"), map(_row, clips))
+    else:
+        say("No clips.")
+
+
+def print_content(content: Content) -> None:
+    if isinstance(content, Text):
+        print_text(content.text)
+    elif sys.stdout.isatty():
+        raise PickclipError(f"This is an image, {content.width}×{content.height}.", "Add `> clip.png` to save it.")
+    else:
+        click.echo(content.png, nl=False)
+
+
+def _row(clip: Clip) -> tuple[str, ...]:
+    marks = ("pinned" if clip.pinned else None, "hidden" if clip.hidden else None, clip.label)
+    copied = time.strftime("%Y-%m-%d %H:%M", time.localtime(clip.copied_at))
+    return clip.id[:8], copied, clip.source_app or "", "".join(f"[{mark}] " for mark in marks if mark) + clip.preview

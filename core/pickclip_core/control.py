@@ -1,0 +1,112 @@
+"""The commands' line to the running daemon. It has a secret of its own, which no MCP credential stands in for."""
+
+import base64
+import contextlib
+import dataclasses
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pickclip_bridge
+from pickclip_bridge.locks import is_held
+from pickclip_core.clipboard.backend import Content, Image, Text
+from pickclip_core.documents import Document
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+
+ROUTE = "/control/"
+VERSION = pickclip_bridge.__version__
+INSTALLED_AT = os.stat(pickclip_bridge.__file__).st_mtime
+"""Tells two installs of one version apart, as when a clone is pulled and installed again."""
+
+
+class NotRunningError(PickclipError):
+    def __init__(self) -> None:
+        super().__init__("The Pickclip daemon is not running.", "Run `pickclip-setup agent start`.")
+
+
+@dataclass(frozen=True)
+class DaemonStatus:
+    pid: int
+    port: int
+    version: str
+    backend: str
+    session: dict[str, str]
+    clipboard_problem: str | None = None
+    port_problem: str | None = None
+    discovery_problem: str | None = None
+
+    @property
+    def problems(self) -> list[str]:
+        return [each for each in (self.clipboard_problem, self.port_problem, self.discovery_problem) if each]
+
+
+def address(home: Home) -> Document:
+    return Document(Path(home.layout.control))
+
+
+def is_outdated(home: Home) -> bool:
+    """Whether a daemon from an earlier install is running."""
+    if not is_held(home.layout.serving_lock) or not (fields := address(home).read()):
+        return False
+    return (_numbers(fields["version"]), fields["installedAt"]) < (_numbers(VERSION), INSTALLED_AT)
+
+
+def status(home: Home) -> DaemonStatus | None:
+    try:
+        fields = call(home, "status")
+    except NotRunningError:
+        return None
+    return DaemonStatus(
+        **{each.name: fields[each.name] for each in dataclasses.fields(DaemonStatus) if each.name in fields}
+    )
+
+
+def reload(home: Home) -> None:
+    """Have a running daemon bring its port and `mcp.json` in line with the settings, switches and token."""
+    with contextlib.suppress(NotRunningError):
+        call(home, "reload")
+
+
+def call(home: Home, verb: str, arguments: dict[str, Any] | None = None, *, timeout: float = 30) -> dict[str, Any]:
+    import http.client
+
+    if not (fields := address(home).read()):
+        raise NotRunningError
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", fields["port"], timeout=timeout)) as connection:
+        try:
+            # Asked before connecting, to leave a dead daemon's port alone, and after, to know who picked up.
+            if not is_held(home.layout.serving_lock):
+                raise NotRunningError
+            connection.connect()
+            if not is_held(home.layout.serving_lock) or address(home).read() != fields:
+                raise NotRunningError
+            headers = {"Authorization": f"Bearer {fields['secret']}"}
+            connection.request("POST", ROUTE + verb, json.dumps(arguments or {}).encode(), headers)
+            response = connection.getresponse()
+            reply: dict[str, Any] = json.load(response)
+        except ConnectionError as error:
+            raise NotRunningError from error
+        except (TimeoutError, http.client.HTTPException, ValueError) as error:
+            raise PickclipError("The daemon does not answer.", "Run `pickclip-setup agent restart`.") from error
+    if response.status != 200:
+        raise PickclipError(reply["error"])
+    return reply
+
+
+def encode_content(content: Content) -> dict[str, Any]:
+    if isinstance(content, Image):
+        return {"png": base64.b64encode(content.png).decode(), "width": content.width, "height": content.height}
+    return {"text": content.text, "html": content.html, "rtf": base64.b64encode(content.rtf or b"").decode()}
+
+
+def decode_content(fields: dict[str, Any]) -> Content:
+    if "png" in fields:
+        return Image(base64.b64decode(fields["png"]), fields["width"], fields["height"])
+    return Text(fields["text"], fields["html"], base64.b64decode(fields["rtf"]) or None)
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in version.split("."))

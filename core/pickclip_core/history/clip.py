@@ -1,0 +1,45 @@
+"""A history item, without its body."""
+
+import time
+from dataclasses import dataclass
+from typing import Any, Literal
+
+PREVIEW_LENGTH = 280
+MAX_LIST = 1000
+
+ClipType = Literal["text", "image"]
+
+
+@dataclass(frozen=True)
+class Clip:
+    id: str
+    type: ClipType
+    copied_at: float
+    pinned: bool
+    hidden: bool
+    label: str | None
+    source_app: str | None
+    char_count: int
+    preview: str
+    has_rich_text: bool
+
+    def summary(self) -> dict[str, Any]:
+        """The JSON shape that tools and commands share."""
+        is_text = self.type == "text"
+        fields = {
+            "id": self.id,
+            "type": self.type,
+            "copiedAt": timestamp(self.copied_at),
+            "pinned": bool(self.pinned),
+            "hidden": bool(self.hidden) or None,
+            "sourceApp": self.source_app,
+            "label": self.label,
+            "charCount": self.char_count if is_text else None,
+            "preview": self.preview,
+            "hasRichText": bool(self.has_rich_text) if is_text else None,
+        }
+        return {key: value for key, value in fields.items() if value is not None}
+
+
+def timestamp(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

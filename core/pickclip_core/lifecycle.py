@@ -1,0 +1,124 @@
+"""Starting, stopping and replacing the daemon, and the record from which bridges start it."""
+
+import contextlib
+import os
+import signal
+import sys
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from pickclip_bridge.errors import Unavailable
+from pickclip_bridge.launch import start_daemon
+from pickclip_bridge.locks import is_held
+from pickclip_core import control
+from pickclip_core.clipboard import desktops
+from pickclip_core.control import DaemonStatus
+from pickclip_core.documents import Document, Fields
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+from pickclip_core.settings import BACKEND, Settings
+
+_STOP_SECONDS = 10
+
+
+def daemon_command() -> list[str]:
+    """-P keeps a `json.py` in the working directory from being imported; pythonw opens no console window."""
+    python = Path(sys.executable)
+    windowless = python.with_name("pythonw.exe")
+    return [str(windowless if windowless.exists() else python), "-P", "-m", "pickclip_core", "serve"]
+
+
+def launch_record(home: Home) -> Document:
+    return Document(Path(home.layout.launch))
+
+
+def record_launch(home: Home, session: Mapping[str, str]) -> dict[str, str]:
+    """Note how to start the daemon, and return the session noted. A shell over SSH does not displace a desktop."""
+    home.create()
+    with launch_record(home).edit() as record:
+        earlier = desktops.session_of(record.get("environment", {}))
+        if _has_desktop(earlier) and not _has_desktop(session):
+            session = earlier
+        record["command"] = daemon_command()
+        record["environment"] = {**session, "PICKCLIP_HOME": str(home.root)}
+        record.setdefault("service", None)
+    return dict(session)
+
+
+def is_stopped(home: Home) -> bool:
+    """Whether the person has asked that nothing start the daemon."""
+    return os.path.exists(home.layout.stopped)
+
+
+def is_better(backend: str, session: Mapping[str, str], running: DaemonStatus) -> bool:
+    """Whether a daemon on this back end and session would have a desktop that the running one lacks."""
+    if backend == desktops.EMBEDDED:
+        return False
+    return running.backend == desktops.EMBEDDED or (bool(running.clipboard_problem) and running.session != session)
+
+
+def start(home: Home) -> DaemonStatus:
+    """Leave a daemon running that is of this install, on the best clipboard to be had, with current settings."""
+    running = control.status(home)
+    on_desktop = running and _has_desktop(running.session) and not running.clipboard_problem
+    session = record_launch(home, running.session if running and on_desktop else desktops.session_of(os.environ))
+    backend = desktops.choose(Settings(home)[BACKEND], session)
+    Path(home.layout.stopped).unlink(missing_ok=True)
+    if running and (control.is_outdated(home) or backend != running.backend or is_better(backend, session, running)):
+        end(home)
+    try:
+        start_daemon(home.layout)
+    except Unavailable as error:
+        raise PickclipError(str(error)) from error
+    control.reload(home)
+    if (started := control.status(home)) is None:
+        raise PickclipError("The daemon ended as soon as it had started.", f"Its log is {home.log}.")
+    return started
+
+
+def restart_if_outdated(home: Home) -> None:
+    if control.is_outdated(home):
+        start(home)
+
+
+def stop(home: Home) -> bool:
+    """End the daemon, and keep bridges from starting another. Returns whether one was running."""
+    home.create()
+    Path(home.layout.stopped).touch(0o600)
+    was_running = is_held(home.layout.daemon_lock)
+    end(home)
+    return was_running
+
+
+def end(home: Home) -> None:
+    """Ask the daemon to go and wait until it has; one that hangs is killed."""
+    deadline = time.monotonic() + _STOP_SECONDS
+    asked: Fields = {}
+    while is_held(home.layout.daemon_lock):
+        fields = control.address(home).read()
+        if asked and fields and fields["secret"] != asked["secret"] and not is_stopped(home):
+            return  # a bridge has already started the next one
+        if time.monotonic() > deadline:
+            _kill(home, fields.get("pid") if is_held(home.layout.serving_lock) else asked.get("pid"))
+            return
+        if fields and fields != asked:
+            with contextlib.suppress(PickclipError):
+                control.call(home, "stop", timeout=3)
+                asked = fields
+        time.sleep(0.02)
+
+
+def _kill(home: Home, pid: int | None) -> None:
+    if pid:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+    deadline = time.monotonic() + 3
+    while is_held(home.layout.daemon_lock):
+        if time.monotonic() > deadline:
+            raise PickclipError("The daemon does not stop.", f"End the process that holds {home.layout.daemon_lock}.")
+        time.sleep(0.02)
+
+
+def _has_desktop(session: Mapping[str, str]) -> bool:
+    return desktops.choose("auto", session) != desktops.EMBEDDED

@@ -1,0 +1,81 @@
+"""The daemon's ASGI app: each request goes through the guard to a toolset or to the control route."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import anyio.to_thread
+from anyio.abc import TaskGroup, TaskStatus
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from pickclip_bridge.home import ENDPOINTS
+from pickclip_core import control
+from pickclip_core.access import token
+from pickclip_core.access.scopes import SCOPES, TOOLSETS, Credential
+from pickclip_core.errors import PickclipError, describe_os_error
+from pickclip_core.server import guard
+from pickclip_core.server.toolsets import registry
+from pickclip_core.server.toolsets.declaration import Context, Toolset
+from pickclip_core.server.toolsets.mcp_app import CREDENTIAL, mcp_app
+
+Verb = Callable[[dict[str, Any]], dict[str, Any]]
+
+_TOOLSET_AT = {ENDPOINTS[name]: name for name in TOOLSETS}
+
+
+class App:
+    def __init__(self, context: Context, verbs: Mapping[str, Verb], secret: str, tasks: TaskGroup) -> None:
+        self._context = context
+        self._verbs = verbs
+        self._secret = secret
+        self._tasks = tasks
+        self._mounted: dict[str, ASGIApp] = {}
+        self._mounting = asyncio.Lock()
+        # Threads of their own, so that `stop` gets through while slow tools fill the shared pool.
+        self._control_threads = anyio.CapacityLimiter(40)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            respond = await self._route(Request(scope, receive))
+        except guard.RefusedError as refusal:
+            respond = JSONResponse({"error": str(refusal)}, refusal.status, refusal.headers)
+        except PickclipError as error:
+            respond = JSONResponse({"error": str(error)}, 503)
+        except OSError as error:
+            respond = JSONResponse({"error": describe_os_error(error)}, 503)
+        await respond(scope, receive, send)
+
+    async def _route(self, request: Request) -> ASGIApp:
+        guard.check_local(request.headers)
+        path = request.scope["path"]
+        if path.startswith(control.ROUTE):
+            return await self._control(path.removeprefix(control.ROUTE), request)
+        if (name := _TOOLSET_AT.get(path.rstrip("/"))) is None:
+            raise guard.RefusedError(404, "There is nothing here. The MCP endpoint is /mcp.")
+        request.scope[CREDENTIAL] = guard.admit(self._context.home, name, request.headers, self._identify)
+        toolset = registry.load(name)
+        guard.check_message(request.method, request.headers, toolset.max_body_bytes)
+        async with self._mounting:
+            if name not in self._mounted:
+                self._mounted[name] = await self._tasks.start(self._mount, toolset)
+        return self._mounted[name]
+
+    def _identify(self, secret: str) -> Credential | None:
+        return Credential("token", frozenset(SCOPES)) if token.matches(self._context.home, secret) else None
+
+    async def _mount(self, toolset: Toolset, *, task_status: TaskStatus[ASGIApp]) -> None:
+        manager = mcp_app(toolset, self._context)
+        async with manager.run():
+            task_status.started(manager.handle_request)
+            await anyio.sleep_forever()
+
+    async def _control(self, verb: str, request: Request) -> ASGIApp:
+        if not secrets.compare_digest(guard.bearer(request.headers).encode(), self._secret.encode()):
+            raise guard.RefusedError(401, "This route is for Pickclip's own commands.")
+        if verb not in self._verbs:
+            raise guard.RefusedError(404, "The daemon is older than this command. Run `pickclip-setup agent restart`.")
+        arguments = await request.json()
+        return JSONResponse(await anyio.to_thread.run_sync(self._verbs[verb], arguments, limiter=self._control_threads))

@@ -1,0 +1,34 @@
+"""The daemon's log. It holds no clip text and no secret."""
+
+import logging
+import logging.handlers
+import sys
+import traceback
+
+from pickclip_core.home import Home
+
+
+class _Discreet(logging.Formatter):
+    """An exception's message, or a library's, may quote a request. Where it happened is enough to find a fault."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        ours = record.name.startswith("pickclip")
+        message = record.getMessage() if ours else f"{record.name} reported a fault at line {record.lineno}"
+        line = f"{self.formatTime(record)} {record.levelname} {message}"
+        if record.exc_info and (kind := record.exc_info[0]):
+            return f"{line}\n{''.join(traceback.format_tb(record.exc_info[2]))}{kind.__name__}"
+        return line
+
+
+def start_logging(home: Home) -> None:
+    home.log.parent.mkdir(mode=0o700, exist_ok=True)
+    handlers: list[logging.Handler] = [
+        logging.handlers.RotatingFileHandler(home.log, maxBytes=1 << 20, backupCount=2, encoding="utf-8")
+    ]
+    if sys.stderr and sys.stderr.isatty():
+        handlers.append(logging.StreamHandler())
+    for handler in handlers:
+        handler.setFormatter(_Discreet())
+    logging.raiseExceptions = False  # on a full disk, logging would print each record raw
+    logging.basicConfig(level=logging.WARNING, handlers=handlers)
+    logging.getLogger("pickclip_core").setLevel(logging.INFO)

@@ -1,0 +1,64 @@
+"""The two files that say where the daemon is, and the lock that says that they are true."""
+
+import contextlib
+import os
+import socket
+from pathlib import Path
+
+from filelock import FileLock
+
+from pickclip_bridge import discovery
+from pickclip_core import control
+from pickclip_core.access import token
+from pickclip_core.files import write_private
+from pickclip_core.home import Home
+
+
+class Publication:
+    def __init__(self, home: Home, secret: str) -> None:
+        self.problem: str | None = None
+        self._home = home
+        self._secret = secret
+        self._file = Path(home.layout.discovery)
+        self._serving = FileLock(home.layout.serving_lock, mode=0o600, thread_local=False)
+        self._port: int | None = None
+
+    def publish(self, port: int, install_token: str | None) -> None:
+        """With no token, AI Tools is off and there is to be no `mcp.json`."""
+        if port != self._port:
+            self._serving.release()
+            fields = {"port": port, "secret": self._secret, "pid": os.getpid()}
+            control.address(self._home).write(
+                {**fields, "version": control.VERSION, "installedAt": control.INSTALLED_AT}
+            )
+            self._port = port
+        self.problem = None
+        if install_token is None:
+            self._remove_discovery()
+        elif self._is_anothers(port):
+            self.problem = f"Another program's server owns {self._file}. Quit it, then run `pickclip-setup enable`."
+        else:
+            write_private(self._file, discovery.Discovery(port, install_token, os.getpid()).encode())
+        if not self._serving.is_locked:
+            self._serving.acquire(timeout=5, poll_interval=0.005)
+
+    def withdraw(self) -> None:
+        self._serving.release()
+        with contextlib.suppress(OSError):
+            self._remove_discovery()
+            control.address(self._home).path.unlink()
+
+    def _remove_discovery(self) -> None:
+        found = discovery.read(self._home.layout)
+        if found and found.token.startswith(token.PREFIX):
+            self._file.unlink(missing_ok=True)
+
+    def _is_anothers(self, our_port: int) -> bool:
+        found = discovery.read(self._home.layout)
+        if found is None or found.token.startswith(token.PREFIX) or found.port == our_port:
+            return False
+        try:
+            socket.create_connection(("127.0.0.1", found.port), timeout=1).close()
+        except (OSError, OverflowError):
+            return False
+        return True

@@ -1,0 +1,51 @@
+"""Keeping a result within `mcp.max_result_bytes`, since clients reject larger ones."""
+
+import json
+from typing import Any
+
+from pickclip_core.clipboard import images
+from pickclip_core.clipboard.backend import Image
+from pickclip_core.errors import PickclipError
+from pickclip_core.server.toolsets.declaration import Context, Reply
+from pickclip_core.settings import MAX_RESULT_BYTES, Settings
+
+_ENVELOPE_BYTES = 1000
+
+
+def as_text(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+
+def room(context: Context) -> int:
+    return Settings(context.home)[MAX_RESULT_BYTES] - _ENVELOPE_BYTES
+
+
+def wire_size(data: object) -> int:
+    """A result's JSON travels as a string inside more JSON, so it is escaped twice."""
+    return len(as_text(as_text(data)).encode())
+
+
+def page(context: Context, fields: dict[str, Any], text: str, offset: int) -> Reply:
+    """`fields` with as much of `text` from `offset` as fits, under `content`."""
+    if offset > len(text):
+        raise PickclipError(f"The offset {offset} is past the end of the text, which has {len(text)} characters.")
+    allowed = max(room(context) - wire_size(fields), 100)
+    part = text[offset : offset + allowed]
+    while (size := wire_size(part)) > allowed:
+        part = part[: len(part) * allowed // size]
+    end = offset + len(part)
+    more = {"truncated": True, "nextOffset": end} if end < len(text) else {}
+    return Reply({**fields, "content": part, **more})
+
+
+def picture(context: Context, fields: dict[str, Any], image: Image) -> Reply:
+    sent = images.shrink(image, (room(context) - wire_size(fields)) * 3 // 4)
+    scaled = {"scaledTo": f"{sent.width}x{sent.height}"} if sent.width != image.width else {}
+    return Reply({**fields, "dimensions": f"{image.width}x{image.height}", **scaled}, sent)
+
+
+def listing(context: Context, key: str, items: list[dict[str, Any]]) -> Reply:
+    allowed, kept = room(context), items
+    while (size := wire_size(kept)) > allowed:
+        kept = kept[: len(kept) * allowed // size]
+    return Reply({"count": len(kept), key: kept, **({"truncated": True} if len(kept) < len(items) else {})})

@@ -1,0 +1,98 @@
+"""A toolset as an MCP server of the official SDK, in both protocol eras."""
+
+import base64
+import logging
+from typing import Any
+
+import anyio.to_thread
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+from pickclip_bridge import __version__
+from pickclip_core.access import switches
+from pickclip_core.access.scopes import Credential
+from pickclip_core.errors import PickclipError, describe_os_error
+from pickclip_core.server.toolsets.budget import as_text
+from pickclip_core.server.toolsets.declaration import Context, Tool, Toolset
+
+log = logging.getLogger(__name__)
+
+CREDENTIAL = "pickclip.credential"
+"""The key under which the guard leaves a request's Credential in its ASGI scope."""
+
+
+def mcp_app(toolset: Toolset, context: Context) -> StreamableHTTPSessionManager:
+    tools = {tool.name: tool for tool in toolset.tools}
+    described = {tool.name: _describe(tool) for tool in toolset.tools}
+
+    async def list_tools(ctx: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        scopes = _credential(ctx).scopes
+        return types.ListToolsResult(tools=[described[name] for name in tools if scopes >= set(tools[name].scopes)])
+
+    async def call_tool(ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+        if params.name not in tools:
+            raise MCPError(types.INVALID_PARAMS, f"There is no tool {params.name[:80]!r}.")
+        arguments = params.arguments or {}
+        return await anyio.to_thread.run_sync(_call, tools[params.name], context, _credential(ctx), arguments)
+
+    server: Server[Any] = Server(
+        toolset.server_name,
+        version=__version__,
+        instructions=toolset.instructions,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        get_tool_input_schema=lambda name: described[name].input_schema if name in described else None,
+    )
+    return StreamableHTTPSessionManager(
+        server,
+        json_response=True,
+        stateless=True,
+        max_request_body_size=toolset.max_body_bytes,
+        json_cancel_on_disconnect=True,
+    )
+
+
+def _credential(ctx: ServerRequestContext[Any]) -> Credential:
+    assert ctx.request is not None
+    credential: Credential = ctx.request.scope[CREDENTIAL]
+    return credential
+
+
+def _describe(tool: Tool) -> types.Tool:
+    reads = tool.effect == "reads"
+    return types.Tool(
+        name=tool.name,
+        title=tool.title,
+        description=tool.description,
+        input_schema=tool.arguments.input_schema(),
+        annotations=types.ToolAnnotations(
+            title=tool.title,
+            read_only_hint=reads,
+            destructive_hint=tool.effect == "destroys",
+            idempotent_hint=reads or tool.idempotent,
+            open_world_hint=False,
+        ),
+    )
+
+
+def _call(tool: Tool, context: Context, credential: Credential, arguments: dict[str, Any]) -> types.CallToolResult:
+    try:
+        _authorize(tool, context, credential)
+        reply = tool.handler(context, tool.arguments.check(arguments))
+    except (PickclipError, OSError) as error:
+        message = describe_os_error(error) if isinstance(error, OSError) else str(error)
+        return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
+    blocks: list[types.ContentBlock] = [types.TextContent(text=as_text(reply.data))]
+    if reply.image:
+        blocks.append(types.ImageContent(data=base64.b64encode(reply.image.png).decode(), mime_type="image/png"))
+    return types.CallToolResult(content=blocks)
+
+
+def _authorize(tool: Tool, context: Context, credential: Credential) -> None:
+    on = switches.read(context.home)
+    for scope in tool.scopes:
+        if scope not in credential.scopes:
+            raise PickclipError(f"This connection may not call {tool.name}: it lacks the scope {scope}.")
+        if scope not in on:
+            raise PickclipError(switches.refusal(scope))

@@ -1,0 +1,10 @@
+"""The toolsets, each imported only when it is first used."""
+
+import importlib
+
+from pickclip_core.server.toolsets.declaration import Toolset
+
+
+def load(name: str) -> Toolset:
+    toolset: Toolset = importlib.import_module(f"{__package__}.{name}").TOOLSET
+    return toolset

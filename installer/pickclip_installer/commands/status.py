@@ -1,0 +1,55 @@
+import click
+
+from pickclip_core import control, lifecycle
+from pickclip_core.access import switches
+from pickclip_core.clipboard import desktops
+from pickclip_core.home import Home
+from pickclip_core.terminal import inert, json_option, print_json
+from pickclip_installer.states import client_states
+
+
+@click.command("status")
+@json_option
+def command(as_json: bool) -> None:
+    """Show what is switched on, running and connected."""
+    home = Home.find()
+    on = switches.read(home)
+    daemon = control.status(home)
+    stopped = lifecycle.is_stopped(home)
+    clients = client_states(home)
+    if as_json:
+        running = {"pid": daemon.pid, "port": daemon.port, "version": daemon.version} if daemon else {}
+        print_json(
+            {
+                "aiTools": switches.AI_TOOLS in on,
+                "switches": {name: name in on for name in switches.NAMES},
+                "daemon": {"running": daemon is not None, "stopped": stopped, **running},
+                "clipboard": daemon and {"backend": daemon.backend, "note": desktops.caveat(daemon.backend)},
+                "problems": daemon.problems if daemon else [],
+                "dataFolder": str(home.root),
+                "clients": [
+                    {"client": each.client, "name": each.name, "path": str(each.path), "state": each.state}
+                    for each in clients
+                ],
+            }
+        )
+        return
+
+    _line("AI Tools", "on" if switches.AI_TOOLS in on else "off (`pickclip-setup enable` switches it on)")
+    _line("Switched off", ", ".join(name for name in switches.NAMES if name not in on))
+    if daemon:
+        _line("Daemon", f"running (pid {daemon.pid}, port {daemon.port}, version {daemon.version})")
+        _line("Clipboard", daemon.backend)
+        _line("", desktops.caveat(daemon.backend))
+        for problem in daemon.problems:
+            _line("Problem", problem)
+    else:
+        _line("Daemon", f"{'stopped' if stopped else 'not running'} (`pickclip-setup agent start` starts it)")
+    _line("Data folder", str(home.root))
+    for each in clients:
+        _line(each.client, f"{each.name}: {each.state} ({each.path})")
+
+
+def _line(label: str, value: str | None) -> None:
+    if value:
+        click.echo(inert(f"{label:<16}{value}"))

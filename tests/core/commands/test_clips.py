@@ -1,0 +1,63 @@
+import json
+import os
+
+import pytest
+
+from pickclip_core.terminal import inert
+from tests.support.served import served
+
+
+@pytest.fixture(scope="module")
+def person(tmp_path_factory):
+    yield from served(tmp_path_factory)
+
+
+def test_piped_text_comes_back_byte_for_byte(person):
+    data = "línea\r\n\tzwei\0\x1b[31m\n".encode()
+    person.pickclip("copy", input=data)
+    assert person.pickclip("paste", text=False).stdout == data
+    clip = person.history()[0]
+    assert person.pickclip("show", clip["id"][:6].lower(), text=False).stdout == data
+    assert json.loads(person.pickclip("show", clip["id"], "--json").stdout) == {**clip, "content": data.decode()}
+
+
+def test_a_listing_has_one_harmless_line_a_clip(person):
+    person.pickclip("copy", "[bold]Needle\n\x1b]0;title\x07")
+    (line,) = person.pickclip("search", "needle").stdout.splitlines()
+    assert line.split("\t")[3] == r"[bold]Needle \x1b]0;title\x07"
+
+
+def test_an_earlier_clip_can_be_copied_back(person):
+    person.pickclip("copy", "earlier")
+    person.pickclip("copy", "later")
+    person.pickclip("show", person.history()[1]["id"], "--copy")
+    assert person.pickclip("paste").stdout == "earlier"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "piped", "message"),
+    [
+        (["copy"], b"caf\xe9", "not UTF-8"),
+        (["copy", os.fsdecode(b"caf\xe9")], b"", "not UTF-8"),
+        (["search", os.fsdecode(b"caf\xe9")], b"", "not UTF-8"),
+        (["copy"], b"", "nothing to copy"),
+        (["copy"], b"\x89PNG\r\n\x1a\nbroken", "image"),
+        (["show", "ZZZ"], b"", "No clip has the id"),
+    ],
+)
+def test_bad_input_is_named(person, arguments, piped, message):
+    assert message in person.pickclip(*arguments, input=piped, status=1).stderr
+
+
+def test_nothing_that_steers_a_terminal_is_left():
+    assert inert("a\x1b[2J\x9b\r\u202eb\tc\r\né") == "a\\x1b[2J\\x9b\\r\\u202eb\tc\né"
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"), [("pickclip-setup ena", "enable"), ("pickclip-setup settings get po", "port")]
+)
+def test_bash_completes(user, words, offered):
+    script = user.setup("completion", "bash").stdout
+    program = user.setup("--version").args[0]
+    ask = f'COMP_WORDS=({words}); COMP_CWORD={words.count(" ")}; _pickclip_setup_completion "$0"; echo $COMPREPLY'
+    assert user.run("bash", "-c", f"{script}\n{ask}", program).stdout.strip() == offered

@@ -1,0 +1,85 @@
+import sqlite3
+import uuid
+
+import pytest
+
+from pickclip_core.clipboard.backend import Image, Text
+from pickclip_core.errors import PickclipError
+from pickclip_core.history.store import History, open_history
+
+
+@pytest.fixture
+def history(home):
+    with open_history(home) as opened:
+        yield opened
+
+
+def previews(clips):
+    return [clip.preview for clip in clips]
+
+
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("Straße", "STRASSE"),
+        ("STRASSE", "straße"),
+        ("cafe\u0301", "caf\u00e9"),
+        ("caf\u00e9", "cafe\u0301"),
+        ("東京タワーへ行く", "東京"),
+        ("ΟΔΟΣ", "οδος"),
+        ("İstanbul", "istanbul"),
+        ("100% sure", "%"),
+        ("snake_case", "_"),
+        ("it's", "'"),
+        ('say "hi"', '"hi'),
+        ("back\\slash", "\\"),
+        ("before\0after", "after"),
+        ("x" * 1000 + " needle", "NEEDLE"),
+    ],
+)
+def test_search_finds_the_clip_and_no_other(history, text, query):
+    clip = history.add(Text(text))
+    history.add(Text("some other words"))
+    assert history.recent(20, query=query) == [clip]
+
+
+def test_images_never_match_a_query(history):
+    history.add(Image(b"png", 3, 2))
+    assert previews(history.recent(20, type="image")) == ["[image 3×2]"]
+    assert history.recent(20, query="image") == history.recent(20, query="image", type="image") == []
+
+
+def test_copying_again_moves_the_clip_up_and_keeps_its_id_and_formatting(history):
+    first = history.add(Text("word one", html="<b>word one</b>"), "Browser")
+    history.add(Text("word two"))
+    again = history.add(Text("word one"), "Editor")
+    assert (again.id, again.source_app) == (first.id, "Editor")
+    assert previews(history.recent(20)) == previews(history.recent(20, query="word")) == ["word one", "word two"]
+    assert history.content(again) == Text("word one", html="<b>word one</b>")
+
+
+def test_counts_and_previews_are_in_code_points(history):
+    summary = history.add(Text("😀" * 300)).summary()
+    assert (summary["charCount"], summary["preview"]) == (300, "😀" * 280)
+    assert summary["id"] == str(uuid.UUID(summary["id"])).upper()
+
+
+def test_an_id_is_taken_in_any_case_and_a_prefix_only_if_unique(history):
+    clips = [history.add(Text(str(number))) for number in range(17)]
+    assert history.get(clips[0].id.lower()) == history.starting_with(clips[0].id[:10].lower()) == clips[0]
+    starts = [clip.id[0] for clip in clips]
+    with pytest.raises(PickclipError, match="Several clips"):
+        history.starting_with(max(starts, key=starts.count))
+    for prefix in ("", "%", "_"):
+        with pytest.raises(PickclipError, match="No clip"):
+            history.starting_with(prefix)
+
+
+def test_listing_reads_no_body(home, history):
+    history.add(Text("listed"))
+    connection = sqlite3.connect(home.private / "history.db")
+    tables = set()
+    connection.set_authorizer(lambda action, table, *_: tables.add(table) or sqlite3.SQLITE_OK)
+    assert previews(History(connection, with_hidden=False).recent(20)) == ["listed"]
+    connection.close()
+    assert tables - {None} == {"clips"}

@@ -1,0 +1,79 @@
+import subprocess
+import sys
+
+import pytest
+
+from pickclip_core.database import DamagedDatabaseError, Database
+from pickclip_core.documents import DamagedFileError, Document, NewerFormatError
+from pickclip_core.errors import PickclipError
+
+FIRST = Database("things", (("CREATE TABLE things (name)", "INSERT INTO things VALUES ('kept')"),))
+SECOND = Database("things", (*FIRST.migrations, ("ALTER TABLE things ADD size DEFAULT 7",)))
+
+
+def rows(database, home):
+    with database.open(home) as connection:
+        return connection.execute("SELECT * FROM things").fetchall()
+
+
+def test_an_older_database_is_migrated_and_a_newer_one_refused_untouched(home):
+    assert rows(FIRST, home) == [("kept",)]
+    assert rows(SECOND, home) == [("kept", 7)]
+    before = FIRST.path(home).read_bytes()
+    with pytest.raises(NewerFormatError):
+        rows(FIRST, home)
+    assert FIRST.path(home).read_bytes() == before
+
+
+def test_a_failed_migration_changes_nothing(home):
+    rows(FIRST, home)
+    with pytest.raises(PickclipError):
+        rows(Database("things", (*FIRST.migrations, ("DELETE FROM things", "NONSENSE"))), home)
+    assert rows(FIRST, home) == [("kept",)]
+
+
+def test_no_migration_runs_while_another_process_is_the_daemon(home):
+    rows(FIRST, home)
+    hold = "import filelock, sys; lock = filelock.FileLock(sys.argv[1]); lock.acquire(); print(flush=True); input()"
+    command = [sys.executable, "-c", hold, home.layout.daemon_lock]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as daemon:
+        daemon.stdout.readline()
+        with pytest.raises(PickclipError, match="older daemon"):
+            rows(SECOND, home)
+        daemon.communicate(b"\n")
+    assert rows(SECOND, home) == [("kept", 7)]
+
+
+def test_a_damaged_database_is_set_aside_whole(home):
+    FIRST.path(home).write_bytes(b"not a database" * 100)
+    with pytest.raises(DamagedDatabaseError):
+        rows(FIRST, home)
+    assert FIRST.set_aside(home).read_bytes() == b"not a database" * 100
+    assert rows(FIRST, home) == [("kept",)]
+
+
+def test_a_document_is_migrated_and_a_newer_one_refused(home):
+    first = Document(home.private / "note.json")
+    second = Document(first.path, [lambda fields: {"names": [fields["name"]]}])
+    first.write({"name": "kept"})
+    with second.edit() as fields:
+        assert fields == {"names": ["kept"]}
+    with pytest.raises(NewerFormatError), first.edit():
+        pass
+    assert second.read() == {"names": ["kept"]}
+
+
+@pytest.mark.parametrize("data", [b"", b"{", b"[]", b'{"port": 1}', b'{"format": "1"}', b"\xff\xfe\xfd"])
+def test_a_damaged_document_is_named_and_not_overwritten(home, data):
+    document = Document(home.private / "note.json")
+    document.path.write_bytes(data)
+    with pytest.raises(DamagedFileError, match=r"note\.json"), document.edit():
+        pass
+    assert document.path.read_bytes() == data
+
+
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16"])
+def test_a_document_saved_by_notepad_reads_the_same(home, codec):
+    document = Document(home.private / "note.json")
+    document.path.write_bytes('{"format": 1,\r\n"name": "é"}'.encode(codec))
+    assert document.read() == {"name": "é"}

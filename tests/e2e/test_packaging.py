@@ -1,0 +1,104 @@
+"""Every advertised way to install. These tests fetch the dependencies from the package index."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.bridge import Bridge
+from tests.support.programs import REAL_ENVIRONMENT, REPOSITORY, need
+from tests.support.user import SCRIPTS
+
+pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="sh, and Linux's paths"), pytest.mark.timeout(400)]
+
+PYTHON = os.path.realpath(sys.executable)
+INDEX_SETTINGS = {
+    name: value
+    for name, value in REAL_ENVIRONMENT.items()
+    if name.upper().startswith(("PIP_", "UV_", "SSL_")) or name.upper().endswith("_PROXY")
+}
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def clone(user, cache):
+    user.env |= {**INDEX_SETTINGS, "UV_CACHE_DIR": str(cache / "uv"), "PIP_CACHE_DIR": str(cache / "pip")}
+    folder = user.home / "my clone"
+    shutil.copytree(REPOSITORY, folder, ignore=shutil.ignore_patterns(".*", "tests", "__pycache__"))
+    return folder
+
+
+def offer(user, **programs):
+    """Put these first on the person's PATH: a path becomes a link, and text a script."""
+    folder = user.home / "offered"
+    folder.mkdir()
+    for name, program in programs.items():
+        if os.path.isabs(program):
+            (folder / name).symlink_to(program)
+        else:
+            (folder / name).write_text(f"#!/bin/sh\n{program}\n")
+            (folder / name).chmod(0o755)
+    user.env["PATH"] = f"{folder}:{user.env['PATH']}"
+    return folder
+
+
+def check_connected(user):
+    entry = json.loads((user.home / ".config/Claude/claude_desktop_config.json").read_text())["mcpServers"]["Pickclip"]
+    assert entry["command"].startswith(str(user.home))
+    user.run(user.home / ".local/bin/pickclip", "copy", "it works")
+    with Bridge(user, [entry["command"]]) as bridge:
+        assert bridge.json("get_current_clipboard")["content"] == "it works"
+
+
+def test_the_install_script_needs_python_alone_and_outlasts_the_clone(user, clone):
+    offer(user, python3=PYTHON)
+    user.run(clone / "scripts/install", "claude")
+    shutil.rmtree(clone)
+    check_connected(user)
+
+
+def test_the_install_script_upgrades_under_a_running_daemon_with_uv(user, clone):
+    offer(user, python3=PYTHON, uv=str(SCRIPTS / "uv"))
+    user.run(clone / "scripts/install", "claude")
+    check_connected(user)
+    (clone / "bundle/pickclip_bridge/__init__.py").write_text('__version__ = "99.0.0"\n')
+    user.run(clone / "scripts/install", "claude")
+    assert user.status()["daemon"]["version"] == "99.0.0"
+    assert user.history()[0]["preview"] == "it works"
+
+
+@pytest.mark.parametrize(
+    ("python", "message"),
+    [
+        ('[ "$1" = --version ] && echo Python 3.9.6', "3.11 or newer, and found Python 3.9.6"),
+        ('case "$2" in *ensurepip*) exit 1;; esac', "python3-venv"),
+    ],
+)
+def test_the_install_script_names_what_is_missing(user, clone, python, message):
+    user.env["PATH"] = str(offer(user, python3=python, dirname=need("dirname")))
+    assert message in user.run(clone / "scripts/install", "claude", status=1).stderr
+
+
+def test_uv_installs_from_a_git_url(user, clone):
+    git = [need("git"), "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "All"]):
+        subprocess.run([*git, *arguments], cwd=clone, env=user.env, check=True)
+    plain = clone.rename(user.home / "clone")
+    user.run(SCRIPTS / "uv", "tool", "install", "--python", PYTHON, f"git+{plain.as_uri()}")
+    user.run(user.home / ".local/bin/pickclip-setup", "install", "claude")
+    check_connected(user)
+
+
+def test_pipx_installs_a_built_wheel(user, clone):
+    offer(user, uv=str(SCRIPTS / "uv"))
+    user.run("uv", "build", "--python", PYTHON, cwd=clone)
+    user.run(SCRIPTS / "pipx", "install", "--python", PYTHON, *clone.glob("dist/*.whl"))
+    user.run(user.home / ".local/bin/pickclip-setup", "install", "claude")
+    check_connected(user)
