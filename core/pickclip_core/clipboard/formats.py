@@ -1,0 +1,129 @@
+"""Which of a copy's formats to ask its app for, and the content they make, on every desktop.
+
+Apps render a format when asked. A spreadsheet asked for a picture of its cells can freeze for half a minute,
+so nothing is asked for that would not be kept.
+"""
+
+import contextlib
+import json
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+
+from pickclip_core.clipboard import images
+from pickclip_core.clipboard.backend import (
+    MAX_IMAGE_BYTES,
+    MAX_TEXT_BYTES,
+    Content,
+    Offer,
+    Text,
+    UnreadableCopyError,
+)
+from pickclip_core.clipboard.markers import is_concealed
+
+MAX_BITMAP_BYTES = 8 * MAX_IMAGE_BYTES
+"""For an image that is not a PNG yet: a 5K screenshot is a 59 MB TIFF."""
+
+Fetch = Callable[[str, int], bytes | None]
+"""A format's bytes, or None if the app declines. Raises `too_large` beyond the given number of bytes."""
+
+
+@dataclass(frozen=True)
+class Formats:
+    """A desktop's names for what we keep, best first."""
+
+    text: Mapping[str, str]
+    """Each name with its codec."""
+    html: tuple[str, ...]
+    rtf: tuple[str, ...]
+    png: tuple[str, ...]
+    other_images: tuple[str, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.text, *self.html, *self.rtf, *self.png, *self.other_images)
+
+
+LINUX = Formats(
+    text={"UTF8_STRING": "utf-8", "text/plain;charset=utf-8": "utf-8", "STRING": "latin-1", "text/plain": "utf-8"},
+    html=("text/html",),
+    rtf=("text/rtf", "application/rtf"),
+    png=("image/png",),
+    other_images=("image/tiff", "image/webp", "image/jpeg", "image/gif", "image/bmp"),
+)
+
+
+def too_large(limit: int) -> UnreadableCopyError:
+    return UnreadableCopyError(f"The copy is larger than {limit / (1 << 20):g} MiB.", "Copy a smaller part.")
+
+
+def replaced() -> UnreadableCopyError:
+    return UnreadableCopyError("The clipboard changed while it was being read.", "Try again.")
+
+
+def make_offer(formats: Formats, offered: Collection[str], fetch: Fetch, source_app: str | None) -> Offer:
+    """The offer for a copy in the `offered` formats. A concealed one reads None, whoever asks."""
+    if is_concealed(offered):
+        return Offer(lambda: None, source_app, concealed=True)
+    return Offer(lambda: read_content(formats, offered, fetch), source_app)
+
+
+def read_content(formats: Formats, offered: Collection[str], fetch: Fetch) -> Content | None:
+    """Plain text with one rich format; else an image; else the text of a rich format."""
+
+    def first(names: Collection[str], limit: int) -> bytes | None:
+        return next((data for name in names if name in offered and (data := fetch(name, limit))), None)
+
+    def with_rich_format(text: str) -> Text:
+        if any(name in offered for name in formats.html):
+            html = first(formats.html, MAX_TEXT_BYTES)
+            # Firefox has sent its HTML as UTF-16.
+            return Text(text, html=html.decode(json.detect_encoding(html), "replace") if html else None)
+        return Text(text, rtf=first(formats.rtf, MAX_TEXT_BYTES))
+
+    for name, codec in formats.text.items():
+        if data := first([name], MAX_TEXT_BYTES):
+            text = data.decode(codec, "replace")
+            with contextlib.suppress(UnreadableCopyError):
+                return with_rich_format(text)
+            return Text(text)
+    if data := first(formats.png, MAX_IMAGE_BYTES) or first(formats.other_images, MAX_BITMAP_BYTES):
+        return images.load(data)
+    rich = with_rich_format("")
+    text = _text_of(rich)
+    return Text(text, rich.html, rich.rtf) if text.strip() else None
+
+
+def encode(formats: Formats, content: Content) -> dict[str, bytes]:
+    """The content in every format that can hold it without loss."""
+    if not isinstance(content, Text):
+        return dict.fromkeys(formats.png, content.png)
+    text = _without_lone_surrogates(content.text)
+    encoded: dict[str, bytes] = {}
+    for name, codec in formats.text.items():
+        with contextlib.suppress(UnicodeEncodeError):
+            encoded[name] = text.encode(codec)
+    if content.html:
+        encoded |= dict.fromkeys(formats.html, _without_lone_surrogates(content.html).encode())
+    if content.rtf:
+        encoded |= dict.fromkeys(formats.rtf, content.rtf)
+    return encoded
+
+
+def _text_of(rich: Text) -> str:
+    try:
+        if rich.html:
+            from inscriptis import get_text
+
+            return _without_lone_surrogates(get_text(rich.html).strip("\n"))
+        if rich.rtf:
+            from striprtf.striprtf import rtf_to_text
+
+            return _without_lone_surrogates(rtf_to_text(rich.rtf.decode("latin-1"), errors="replace"))  # type: ignore[no-untyped-call]
+    except Exception as error:  # neither parser has an error type of its own
+        raise UnreadableCopyError("The copy's formatted text is damaged.", "Copy it as plain text.") from error
+    return ""
+
+
+def _without_lone_surrogates(text: str) -> str:
+    """RTF spells an emoji as two surrogates: join the pairs, and replace any that is left."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

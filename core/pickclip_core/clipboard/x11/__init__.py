@@ -1,0 +1,64 @@
+"""The X11 clipboard, which also serves GNOME on Wayland through XWayland."""
+
+import time
+from typing import NoReturn
+
+from pickclip_core.clipboard.backend import READ_TIMEOUT, Content, Offer, UnreadableCopyError
+from pickclip_core.clipboard.formats import LINUX, make_offer
+from pickclip_core.clipboard.x11.connection import Connection
+from pickclip_core.clipboard.x11.owning import Owner
+from pickclip_core.clipboard.x11.reading import Change, Reader
+from pickclip_core.clipboard.x11.source import source_app
+
+
+class X11Backend:
+    def __init__(self) -> None:
+        self._connection = connection = Connection()
+        with connection.guard():
+            self._owner = Owner(connection)
+            self._reader = Reader(connection)
+        self._reported: Change | None = None
+
+    def next_offer(self, timeout: float) -> Offer | None:
+        deadline = time.monotonic() + timeout
+        with self._connection.guard():
+            self._connection.catch_up()
+            self._owner.drop_stalled_pastes()
+            while self._has_news() or self._connection.wait(lambda _: self._has_news(), deadline, wakeable=True):
+                self._connection.handle_pending()
+                self._reported = change = self._reader.latest
+                offer = self._offer(change)
+                if self._reader.latest is change or time.monotonic() > deadline + READ_TIMEOUT:
+                    return offer
+        return None
+
+    def wake(self) -> None:
+        self._connection.wake()
+
+    def write(self, content: Content, *, concealed: bool) -> None:
+        with self._connection.guard():
+            self._owner.take(content, concealed=concealed)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _has_news(self) -> bool:
+        latest = self._reader.latest
+        return latest is not self._reported and latest.owner != self._connection.window.id
+
+    def _offer(self, change: Change) -> Offer:
+        if not change.owner:
+            return Offer(lambda: None)
+        app = source_app(self._connection, change.owner)
+        try:
+            offered = self._reader.targets(change)
+        except UnreadableCopyError as error:
+            return _unreadable(error, app)
+        return make_offer(LINUX, offered, lambda target, limit: self._reader.fetch(change, target, limit), app)
+
+
+def _unreadable(error: UnreadableCopyError, app: str | None) -> Offer:
+    def read() -> NoReturn:
+        raise error
+
+    return Offer(read, app)

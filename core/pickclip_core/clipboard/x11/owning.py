@@ -1,0 +1,127 @@
+"""Owning the clipboard. X keeps no data, so each paste is a request that we answer (ICCCM, section 2)."""
+
+import contextlib
+import time
+from dataclasses import dataclass
+
+import Xlib.error
+from Xlib import X, Xatom
+from Xlib.protocol.event import SelectionNotify
+
+from pickclip_core.clipboard.backend import Content
+from pickclip_core.clipboard.formats import LINUX, encode
+from pickclip_core.clipboard.markers import LINUX_CONCEALED, LINUX_CONCEALED_VALUE
+from pickclip_core.clipboard.x11.connection import Connection, Event, Window
+
+CHUNK_BYTES = 200_000
+"""python-xlib cannot send a request above 262,140 bytes."""
+STALL_TIMEOUT = 30.0
+_MAX_MULTIPLE_ATOMS = 1024
+
+
+@dataclass(frozen=True)
+class _Paste:
+    """The rest of a transfer in chunks (INCR). It outlives the copy that it came from."""
+
+    target: int
+    rest: memoryview
+    deadline: float
+
+
+class Owner:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._targets, self._timestamp, self._multiple = map(connection.atom, ("TARGETS", "TIMESTAMP", "MULTIPLE"))
+        self._data: dict[int, bytes] = {}
+        self._since = 0
+        self._pastes: dict[tuple[int, int], _Paste] = {}
+        """By requesting window and property."""
+        connection.handlers.append(self._handle)
+
+    def take(self, content: Content, *, concealed: bool) -> None:
+        encoded = encode(LINUX, content)
+        if concealed:
+            encoded[LINUX_CONCEALED] = LINUX_CONCEALED_VALUE
+        self._since = self._connection.server_time()
+        self._data = {self._connection.atom(name): data for name, data in encoded.items()}
+        self._connection.window.set_selection_owner(self._connection.clipboard, self._since)
+        self._connection.catch_up()
+
+    def drop_stalled_pastes(self) -> None:
+        now = time.monotonic()
+        self._pastes = {key: paste for key, paste in self._pastes.items() if paste.deadline > now}
+
+    def _handle(self, event: Event) -> None:
+        if event.type == X.SelectionRequest:
+            self._answer(event)
+        elif event.type == X.PropertyNotify and event.state == X.PropertyDelete:
+            self._send_chunk(event.window, event.atom)
+        elif event.type == X.DestroyNotify:  # the next app to connect may get the same window id
+            self._pastes = {key: paste for key, paste in self._pastes.items() if key[0] != event.window.id}
+        elif event.type == X.SelectionClear:
+            # We may have taken the clipboard back since this was sent.
+            owner = self._connection.display.get_selection_owner(self._connection.clipboard)
+            if owner != self._connection.window:
+                self._data = {}
+
+    def _answer(self, request: Event) -> None:
+        window, target = request.requestor, request.target
+        slot = request.property or target  # old apps name no property
+        # Server time is 32 bits of milliseconds, and wraps. Only the last day counts as past, so that
+        # a copy can still be pasted a month later.
+        too_early = request.time != X.CurrentTime and 0 < (self._since - request.time) % 2**32 < 86_400_000
+        if too_early or not self._data:
+            served = False
+        elif target == self._multiple:
+            served = self._put_several(window, slot)
+        else:
+            served = self._put(window, target, slot)
+        window.send_event(
+            SelectionNotify(
+                time=request.time,
+                requestor=window,
+                selection=request.selection,
+                target=target,
+                property=slot if served else X.NONE,
+            )
+        )
+        self._connection.display.sync()
+
+    def _put(self, window: Window, target: int, slot: int) -> bool:
+        self._pastes.pop((window.id, slot), None)
+        if target == self._targets:
+            window.change_property(slot, Xatom.ATOM, 32, [self._targets, self._timestamp, self._multiple, *self._data])
+        elif target == self._timestamp:
+            window.change_property(slot, Xatom.INTEGER, 32, [self._since])
+        elif (data := self._data.get(target)) is None:
+            return False
+        elif len(data) <= CHUNK_BYTES:
+            window.change_property(slot, target, 8, data)
+        else:
+            window.change_attributes(event_mask=X.PropertyChangeMask | X.StructureNotifyMask)
+            window.change_property(slot, self._connection.atom("INCR"), 32, [len(data)])
+            self._pastes[window.id, slot] = _Paste(target, memoryview(data), time.monotonic() + STALL_TIMEOUT)
+        return True
+
+    def _put_several(self, window: Window, slot: int) -> bool:
+        """MULTIPLE: `slot` holds pairs of target and property, and a pair that fails loses its property."""
+        with contextlib.suppress(Xlib.error.XError):
+            reply = window.get_property(slot, X.AnyPropertyType, 0, _MAX_MULTIPLE_ATOMS)
+            if reply and reply.format == 32 and not reply.bytes_after:
+                pairs = []
+                for target, place in zip(reply.value[::2], reply.value[1::2], strict=False):
+                    pairs += [target, place if place and self._put(window, target, place) else X.NONE]
+                window.change_property(slot, reply.property_type, 32, pairs)
+                return True
+        return False
+
+    def _send_chunk(self, window: Window, slot: int) -> None:
+        if (paste := self._pastes.pop((window.id, slot), None)) is None:
+            return
+        window.change_property(slot, paste.target, 8, bytes(paste.rest[:CHUNK_BYTES]))
+        if paste.rest:  # an empty chunk ends the transfer
+            rest = paste.rest[CHUNK_BYTES:]
+            self._pastes[window.id, slot] = _Paste(paste.target, rest, time.monotonic() + STALL_TIMEOUT)
+        elif all(other != window.id for other, _ in self._pastes):
+            window.change_attributes(event_mask=X.NoEventMask)
+        self._connection.display.sync()

@@ -1,0 +1,132 @@
+"""Asking the app that owns the clipboard for its data (ICCCM, section 2).
+
+A request goes to whoever owns the clipboard when it arrives, which may be a password manager by then. The server
+reports a new copy before any answer that follows it, so an answer counts only if no change was reported first.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from Xlib import X
+from Xlib.ext import xfixes
+
+from pickclip_core.clipboard.backend import READ_TIMEOUT, UnreadableCopyError
+from pickclip_core.clipboard.formats import LINUX, replaced, too_large
+from pickclip_core.clipboard.markers import MARKERS
+from pickclip_core.clipboard.x11.connection import Connection, Event, Window
+
+TRANSFER_TIMEOUT = 30.0
+"""Seconds for a whole transfer, however steadily its chunks trickle in."""
+_MAX_TARGETS_BYTES = 1 << 20
+_WINDOWS_KEPT = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    owner: int
+    """The owning window, or 0 for an empty clipboard."""
+    time: int
+
+
+class Reader:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._names = {connection.atom(name): name for name in (*LINUX.names, *MARKERS)}
+        self._property, self._incr = connection.atom("PICKCLIP_DATA"), connection.atom("INCR")
+        self._windows: deque[Window] = deque()
+        self._draining_until: dict[int, float] = {}
+        now = connection.server_time()
+        owner = connection.display.get_selection_owner(connection.clipboard)
+        self.latest = Change(owner.id if owner else 0, now)
+        connection.handlers.append(self._handle)
+
+    def targets(self, change: Change) -> set[str]:
+        """Those of the copy's formats and markers that we know."""
+        data = self.fetch(change, "TARGETS", _MAX_TARGETS_BYTES) or b""
+        atoms = memoryview(data[: len(data) // 4 * 4]).cast("I")
+        return {self._names[atom] for atom in atoms if atom in self._names}
+
+    def fetch(self, change: Change, target: str, limit: int) -> bytes | None:
+        with self._connection.guard():
+            self._connection.handle_pending()
+            if self.latest is not change:
+                raise replaced()
+            window = self._fresh_window()
+            window.convert_selection(
+                self._connection.clipboard, self._connection.atom(target), self._property, change.time
+            )
+            try:
+                return self._receive(change, window, limit)
+            except UnreadableCopyError:
+                # An app such as xclip serves nobody else until its transfer ends, so let it run out unread.
+                self._draining_until[window.id] = time.monotonic() + TRANSFER_TIMEOUT
+                window.delete_property(self._property)
+                self._connection.display.flush()
+                raise
+
+    def _receive(self, change: Change, window: Window, limit: int) -> bytes | None:
+        answer = self._await(change, lambda event: event.type == X.SelectionNotify and event.requestor == window)
+        if answer.property == X.NONE or (first := self._take(window, limit)) is None:
+            return None
+        kind, data = first
+        return self._receive_chunks(change, window, limit) if kind == self._incr else data
+
+    def _receive_chunks(self, change: Change, window: Window, limit: int) -> bytes:
+        data = bytearray()
+        deadline = time.monotonic() + TRANSFER_TIMEOUT
+        while time.monotonic() < deadline:
+            self._await(change, lambda event: _is_new_value(event) and event.window == window)
+            if taken := self._take(window, limit):
+                if not (chunk := taken[1]):
+                    return bytes(data)
+                data += chunk
+                if len(data) > limit:
+                    raise too_large(limit)
+        raise _no_answer()
+
+    def _await(self, change: Change, wanted: Callable[[Event], bool]) -> Event:
+        deadline = time.monotonic() + READ_TIMEOUT
+        event = self._connection.wait(lambda event: self.latest is not change or wanted(event), deadline)
+        if self.latest is not change:
+            raise replaced()
+        if event is None:
+            raise _no_answer()
+        return event
+
+    def _take(self, window: Window, limit: int) -> tuple[int, bytes] | None:
+        """The answer's type and bytes. Taking it deletes it, which asks for the next chunk."""
+        reply = window.get_property(self._property, X.AnyPropertyType, 0, limit // 4, delete=True)
+        if reply is None:
+            return None
+        if reply.bytes_after:
+            raise too_large(limit)
+        return reply.property_type, bytes(reply.value)
+
+    def _fresh_window(self) -> Window:
+        """One window a request, so that a late answer cannot pass for a later one.
+
+        Old windows linger, because an app that answers to a destroyed one may die of the error.
+        """
+        self._windows.append(self._connection.create_window())
+        if len(self._windows) > _WINDOWS_KEPT:
+            oldest = self._windows.popleft()
+            self._draining_until.pop(oldest.id, None)
+            oldest.destroy()
+        return self._windows[-1]
+
+    def _handle(self, event: Event) -> None:
+        if isinstance(event, xfixes.SelectionNotify):
+            owned = event.sub_code == xfixes.XFixesSetSelectionOwnerNotify and event.owner
+            self.latest = Change(event.owner.id if owned else 0, event.timestamp)
+        elif _is_new_value(event) and time.monotonic() < self._draining_until.get(event.window.id, 0):
+            event.window.delete_property(event.atom)
+
+
+def _is_new_value(event: Event) -> bool:
+    return bool(event.type == X.PropertyNotify and event.state == X.PropertyNewValue)
+
+
+def _no_answer() -> UnreadableCopyError:
+    return UnreadableCopyError("The app that made the copy does not answer.", "Copy it again.")
