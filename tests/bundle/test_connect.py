@@ -56,7 +56,7 @@ def test_a_daemon_that_dies_while_we_connect_is_not_trusted(daemon, layout, monk
         connect.connect(layout, may_start=False)
 
 
-@pytest.mark.parametrize("pid", [None, os.getpid()])
+@pytest.mark.parametrize("pid", [None, os.getpid()], ids=["no pid", "a living pid"])
 def test_another_programs_server_is_never_contacted(daemon, layout, monkeypatch, pid):
     monkeypatch.setattr(connect, "SETTLE_SECONDS", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as other:
