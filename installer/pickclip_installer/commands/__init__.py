@@ -5,7 +5,19 @@ import click
 from pickclip_bridge import __version__
 from pickclip_core.terminal import Commands
 
-NAMES = ("install", "uninstall", "enable", "disable", "agent", "status", "settings", "completion")
+NAMES = (
+    "install",
+    "uninstall",
+    "config",
+    "token",
+    "extension",
+    "enable",
+    "disable",
+    "agent",
+    "status",
+    "settings",
+    "completion",
+)
 
 
 @click.group("pickclip-setup", cls=Commands, package=__name__, names=NAMES)

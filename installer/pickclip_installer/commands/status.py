@@ -5,6 +5,8 @@ from pickclip_core.access import switches
 from pickclip_core.clipboard import desktops
 from pickclip_core.home import Home
 from pickclip_core.terminal import inert, json_option, print_json
+from pickclip_installer.extension.states import ExtensionState, extension_states
+from pickclip_installer.machine import Machine
 from pickclip_installer.states import client_states
 
 
@@ -17,6 +19,7 @@ def command(as_json: bool) -> None:
     daemon = control.status(home)
     stopped = lifecycle.is_stopped(home)
     clients = client_states(home)
+    extensions = list(extension_states(home, Machine.current()))
     if as_json:
         running = {"pid": daemon.pid, "port": daemon.port, "version": daemon.version} if daemon else {}
         print_json(
@@ -31,6 +34,7 @@ def command(as_json: bool) -> None:
                     {"client": each.client, "name": each.name, "path": str(each.path), "state": each.state}
                     for each in clients
                 ],
+                "extensions": [_extension_json(each) for each in extensions],
             }
         )
         return
@@ -48,6 +52,33 @@ def command(as_json: bool) -> None:
     _line("Data folder", str(home.root))
     for each in clients:
         _line(each.client, f"{each.name}: {each.state} ({each.path})")
+    for state in extensions:
+        _show_extension(state)
+
+
+def _extension_json(state: ExtensionState) -> dict[str, object]:
+    return {
+        "client": state.app.name,
+        "toolset": state.extension.toolset,
+        "path": str(state.extension.path),
+        "version": state.extension.version,
+        "enabled": state.extension.enabled,
+        "readOnly": state.extension.read_only,
+        "outOfDate": state.out_of_date,
+        "alsoInConfig": state.also_in_config,
+    }
+
+
+def _show_extension(state: ExtensionState) -> None:
+    app, extension = state.app, state.extension
+    standing = "installed" if extension.enabled else f"switched off in {app.title}"
+    access = ", read-only" if extension.read_only else ""
+    _line(app.name, f"{extension.toolset} extension {extension.version}{access}: {standing} ({extension.path})")
+    if state.out_of_date:
+        renew = f"pickclip-setup install {app.name} --extension --toolset {extension.toolset}"
+        _line("", f"It is out of date (`{renew}` renews it)")
+    if state.also_in_config and extension.enabled:
+        _line("", f"A config entry offers the same tools again (`pickclip-setup uninstall {app.name}` removes it)")
 
 
 def _line(label: str, value: str | None) -> None:

@@ -1,0 +1,33 @@
+"""`pickclip-setup extension`."""
+
+from pathlib import Path
+
+import click
+
+from pickclip_core.access.scopes import TOOLSETS
+from pickclip_core.home import Home
+from pickclip_core.terminal import inert, say
+from pickclip_installer.bridge import DEFAULT_TOOLSET, EntryOptions
+from pickclip_installer.machine import Machine
+
+
+@click.group("extension")
+def command() -> None:
+    """Build the .mcpb extension for Claude Desktop and Redeep."""
+
+
+@command.command("build")
+@click.option(
+    "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Where to write it [Pickclip.mcpb]."
+)
+@click.option("--read-only", is_flag=True, help="Offer only the tools that change nothing.")
+@click.option("--toolset", type=click.Choice(TOOLSETS), default=DEFAULT_TOOLSET, show_default=True)
+def build(output: Path | None, read_only: bool, toolset: str) -> None:
+    """Write the extension to a file. It starts this installation of Pickclip, so it is for this computer."""
+    from pickclip_installer.extension.bundle import Bundle, file_name
+
+    machine = Machine.current()
+    path = machine.cwd / (output or file_name(toolset))
+    Bundle.of(Home.find(), EntryOptions(toolset, read_only), machine.system).write(path)
+    click.echo(inert(str(path)))
+    say("Next: open it in the app. If AI Tools is off, `pickclip-setup enable` switches it on.")

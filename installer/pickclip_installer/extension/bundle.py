@@ -1,0 +1,105 @@
+"""The .mcpb file. It holds no server, only the way to the installed bridge, so it outlives upgrades."""
+
+import hashlib
+import io
+import json
+import os
+import shlex
+import zipfile
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+
+from pickclip_bridge import __version__
+from pickclip_core.access.scopes import READ_SCOPES
+from pickclip_core.errors import PickclipError
+from pickclip_core.files import write_private
+from pickclip_core.home import Home
+from pickclip_core.server.toolsets import registry
+from pickclip_installer import bridge
+from pickclip_installer.bridge import EntryOptions, Launch
+from pickclip_installer.extension.apps import MARK
+from pickclip_installer.machine import System
+
+LAUNCHER = "server/launch.sh"
+_ASSETS = resources.files("pickclip_bridge") / "extension"
+_PLATFORMS = {"macos": "darwin", "linux": "linux", "windows": "win32"}
+
+
+def title(toolset: str) -> str:
+    return "Pickclip" if toolset == bridge.DEFAULT_TOOLSET else f"Pickclip-{toolset}"
+
+
+def file_name(toolset: str) -> str:
+    return f"{title(toolset)}.mcpb"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    options: EntryOptions
+    target: Launch
+    system: System
+
+    @classmethod
+    def of(cls, home: Home, options: EntryOptions, system: System) -> "Bundle":
+        return cls(options, Launch(str(bridge.find_program()), bridge.arguments(home, options)), system)
+
+    def launch(self, folder: str) -> Launch:
+        """What an app starts once it has unpacked the bundle into `folder`."""
+        return self.target if self.system == "windows" else Launch("/bin/sh", (f"{folder}/{LAUNCHER}",))
+
+    def fingerprint(self) -> str:
+        """Changes when installing again would make a difference, which a new version number alone does not."""
+        substance = [self.target.command, self.target.args, self._tools()]
+        return hashlib.sha256(json.dumps(substance).encode()).hexdigest()
+
+    def files(self) -> dict[str, bytes]:
+        # The paths go in the script and not in the manifest, where an app would expand any `${...}` in them.
+        command = os.fsencode(shlex.join([self.target.command, *self.target.args]))
+        return {
+            "manifest.json": json.dumps(self._manifest(), indent=2).encode() + b"\n",
+            "icon.png": (_ASSETS / "icon.png").read_bytes(),
+            LAUNCHER: (_ASSETS / "launch.sh").read_bytes().replace(b"@COMMAND@", command),
+        }
+
+    def write(self, path: Path) -> None:
+        archive = io.BytesIO()
+        # Stored, since deflate's bytes vary with zlib's build. No directory entries: unpackers fail on them.
+        with zipfile.ZipFile(archive, "w") as zipped:
+            for name, data in self.files().items():
+                member = zipfile.ZipInfo(name)  # dated 1980
+                member.create_system, member.external_attr = 3, 0o100644 << 16
+                zipped.writestr(member, data)
+        if path.exists() and not path.is_file():
+            raise PickclipError(f"{path} is not a regular file.", "Name a file to write.")
+        write_private(Path(os.path.realpath(path)), archive.getvalue())
+
+    def _tools(self) -> list[dict[str, str]]:
+        return [
+            {"name": tool.name, "description": tool.description}
+            for tool in registry.load(self.options.toolset).tools
+            if not self.options.read_only or READ_SCOPES.issuperset(tool.scopes)
+        ]
+
+    def _manifest(self) -> dict[str, object]:
+        toolset, read_only = self.options.toolset, self.options.read_only
+        launch = self.launch("${__dirname}")
+        return {
+            "manifest_version": "0.3",
+            "name": title(toolset).lower(),
+            "display_name": title(toolset),
+            "version": __version__,
+            "description": f"{'Read' if read_only else 'Work with'} your {toolset}, through Pickclip on this computer.",
+            # The author is part of an extension's id, so ours does not replace the commercial app's.
+            "author": {"name": MARK},
+            "license": "MIT",
+            "icon": "icon.png",
+            "server": {
+                "type": "binary",
+                "entry_point": LAUNCHER,
+                "mcp_config": {"command": launch.command, "args": launch.args},
+            },
+            "tools": self._tools(),
+            "compatibility": {"platforms": [_PLATFORMS[self.system]]},
+            "_meta": {MARK: {"toolset": toolset, "readOnly": read_only, "fingerprint": self.fingerprint()}},
+        }
