@@ -66,7 +66,7 @@ class YamlFormat:
             if parent.is_block:
                 colon = _after_colon(text, members[depth - 1])
                 edited = _splice(edited, colon, colon, " " + undo["was"] if undo["was"][:1].strip() else undo["was"])
-            elif not _has_comment_around(text, members[depth - 1], members[depth]):
+            elif "#" not in text[parent.start : members[depth].key.start] + text[members[depth].node.end : parent.end]:
                 edited = _splice(text, parent.start, parent.end, undo["was"].strip())
         if undo.get("newline") and _line_end(text, nodes[-1].end) == len(text):
             unended = edited.removesuffix("\n").removesuffix("\r")

@@ -61,7 +61,7 @@ def read(text: str) -> Node:
         return _Reader(text, yaml.parse(text, loader)).document()
     except yaml.MarkedYAMLError as error:
         reason = f"this is not valid YAML ({error.problem})" if yaml.__with_libyaml__ else "this is not valid YAML"
-        mark = error.problem_mark
+        mark: Any = error.problem_mark
         raise UnreadableConfigError.at(text, mark.index if mark else 0, reason) from None
 
 

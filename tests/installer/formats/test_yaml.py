@@ -41,6 +41,7 @@ def remove(text, undo=None):
         ("extensions:\n    # b\n    b: 1\n", "extensions:\n    Pickclip:\n        cmd: x\n    # b\n    b: 1\n"),
         ("extensions: {b: &b 1, c: *b}", "extensions: {Pickclip: {cmd: x}, b: &b 1, c: *b}"),
         ("{}", "{extensions: {Pickclip: {cmd: x}}}"),
+        ("extensions: # none\n  ~", "extensions: # none\n  {Pickclip: {cmd: x}}"),
         ('{"extensions": null}', '{"extensions": {Pickclip: {cmd: x}}}'),
         ("on: !Odd 2026-99-99\nyes: 1\n", "extensions:\n  Pickclip:\n    cmd: x\non: !Odd 2026-99-99\nyes: 1\n"),
     ],
