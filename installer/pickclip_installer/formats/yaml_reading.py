@@ -61,8 +61,7 @@ def read(text: str) -> Node:
         return _Reader(text, yaml.parse(text, loader)).document()
     except yaml.MarkedYAMLError as error:
         reason = f"this is not valid YAML ({error.problem})" if yaml.__with_libyaml__ else "this is not valid YAML"
-        mark: Any = error.problem_mark
-        raise UnreadableConfigError.at(text, mark.index if mark else 0, reason) from None
+        raise UnreadableConfigError.at(text, error.problem_mark.index if error.problem_mark else 0, reason) from None
 
 
 class _Reader:
@@ -79,7 +78,7 @@ class _Reader:
         for event in self.events:
             if isinstance(event, yaml.DocumentStartEvent):
                 if root is not None:
-                    raise self._refusal(event.start_mark.index, "a second YAML document starts here")
+                    raise self._refusal(getattr(event.start_mark, "index", 0), "a second YAML document starts here")
                 root = self._node(next(self.events), 0)
         if root and root.start < root.end and not isinstance(root.value, dict):
             raise self._refusal(root.start, "the top level must be a mapping of keys to values")
