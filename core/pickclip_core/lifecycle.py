@@ -67,14 +67,21 @@ def start(home: Home) -> DaemonStatus:
     Path(home.layout.stopped).unlink(missing_ok=True)
     if running and (control.is_outdated(home) or backend != running.backend or is_better(backend, session, running)):
         end(home)
-    try:
-        start_daemon(home.layout)
-    except Unavailable as error:
-        raise PickclipError(str(error)) from error
+    start_on_demand(home)
     control.reload(home)
     if (started := control.status(home)) is None:
         raise PickclipError("The daemon ended as soon as it had started.", f"Its log is {home.log}.")
     return started
+
+
+def start_on_demand(home: Home) -> None:
+    """Start it as a bridge would: as recorded, and not after `stop`."""
+    if is_stopped(home) and not is_held(home.layout.serving_lock):
+        raise control.NotRunningError
+    try:
+        start_daemon(home.layout)
+    except Unavailable as error:
+        raise PickclipError(str(error)) from error
 
 
 def restart_if_outdated(home: Home) -> None:

@@ -11,11 +11,20 @@ from pickclip_core.files import write_private
 from pickclip_core.home import Home
 
 KEPT = 10
+_STAMP = "%Y%m%dT%H%M%SZ"
 
 
 def of(home: Home, config: Path) -> list[Path]:
     """The backups of `config`, oldest first. Each is named `<number>-<UTC time>`."""
     return sorted(_folder(home, config).glob("[0-9]*Z"))
+
+
+def number(backup: Path) -> int:
+    return int(backup.name.partition("-")[0])
+
+
+def moment(backup: Path) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.strptime(backup.name.partition("-")[2], _STAMP))
 
 
 @contextlib.contextmanager
@@ -25,8 +34,8 @@ def taken(home: Home, config: Path, data: bytes) -> Iterator[None]:
     home.create()
     for private in (folder.parent, folder):
         private.mkdir(mode=0o700, exist_ok=True)
-    number = int(earlier[-1].name.partition("-")[0]) + 1 if earlier else 1
-    backup = folder / f"{number:06}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}"
+    following = number(earlier[-1]) + 1 if earlier else 1
+    backup = folder / f"{following:06}-{time.strftime(_STAMP, time.gmtime())}"
     write_private(backup, data)
     try:
         yield

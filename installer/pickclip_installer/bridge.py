@@ -17,6 +17,7 @@ DEFAULT_TOOLSET = "clipboard"
 
 class Transport(StrEnum):
     STDIO = "stdio"
+    HTTP = "http"
 
 
 @dataclass(frozen=True)

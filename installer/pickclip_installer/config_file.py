@@ -80,14 +80,17 @@ def read(place: Place) -> Snapshot:
         return Snapshot(place, real, None)
 
 
-def replace(home: Home, before: Snapshot, data: bytes) -> None:
-    """Make the file hold `data`, all at once, or raise FileChangedError if it is no longer as in `before`."""
+def replace(home: Home, before: Snapshot, data: bytes, mode: int | None = None) -> None:
+    """Make the file hold `data`, all at once, or raise FileChangedError if it is no longer as in `before`.
+
+    It keeps its mode unless one is given.
+    """
     try:
         for folder in reversed(before.missing()[1:]):
             folder.mkdir(mode=0o700, exist_ok=True)
         with staged(before.real, data) as temporary:
             if before.data is not None:
-                _copy_permissions(before.real, temporary)
+                _copy_permissions(before.real, temporary, mode)
             with _last_look(home, before):
                 temporary.replace(before.real)
     except OSError as error:
@@ -119,12 +122,15 @@ def _last_look(home: Home, before: Snapshot) -> Iterator[None]:
         yield
 
 
-def _copy_permissions(original: Path, copy: Path) -> None:
+def _copy_permissions(original: Path, copy: Path, mode: int | None) -> None:
     try:
         old, new = original.stat(), copy.stat()
         if sys.platform != "win32" and (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
             os.chown(copy, old.st_uid, old.st_gid)
-        shutil.copystat(original, copy)  # the mode, and on Linux ACLs and labels
+        if mode is None:
+            shutil.copystat(original, copy)  # the mode, and on Linux ACLs and labels
+        else:
+            copy.chmod(mode)
     except FileNotFoundError as error:
         raise FileChangedError(original) from error
     except PermissionError as error:

@@ -6,10 +6,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from pickclip_core.access import keys, token
 from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
 from pickclip_installer import config_file, receipts
-from pickclip_installer.bridge import EntryOptions, Launch
+from pickclip_installer.bridge import EntryOptions, Launch, Transport
+from pickclip_installer.clients.shape import Remote
 from pickclip_installer.config_file import Snapshot
 from pickclip_installer.formats.base import Entry, UnreadableConfigError
 from pickclip_installer.formats.proof import UnprovenEditError, lookup
@@ -30,13 +32,21 @@ class Found:
 
     @property
     def launch(self) -> Launch | None:
-        return self.slot.client.shape.launch(self.entry)
+        return self.slot.shape.launch(self.entry)
+
+    @property
+    def remote(self) -> Remote | None:
+        return self.slot.shape.remote(self.entry)
 
     @property
     def is_ours(self) -> bool:
-        if not (launch := self.launch):
-            return False
-        return launch.is_our_bridge or (self.receipt is not None and self.receipt.address == launch.command)
+        recorded = self.receipt.address if self.receipt else None
+        if launch := self.launch:
+            return launch.is_our_bridge or launch.command == recorded
+        if remote := self.remote:
+            asks_us = "pickclip-setup" in (remote.helper or "")
+            return remote.url == recorded or asks_us or (remote.token or "").startswith(token.PREFIX)
+        return False
 
     @property
     def is_foreign(self) -> bool:
@@ -47,18 +57,22 @@ class Found:
         """The options in force. The receipt stands in for an entry that vanished, so that it comes back no wider."""
         if self.is_ours and self.launch:
             return EntryOptions(self.slot.toolset, self.launch.is_read_only)
-        return self.receipt.options if self.receipt else EntryOptions(self.slot.toolset)
+        recorded = self.receipt.options if self.receipt else EntryOptions(self.slot.toolset)
+        if not (self.is_ours and self.remote):
+            return recorded
+        secret = self.remote.token or ""
+        has_it_all = bool(self.remote.helper) or secret.startswith(token.PREFIX)
+        read_only = secret.startswith(keys.PREFIX) or (recorded.read_only and not has_it_all)
+        return EntryOptions(self.slot.toolset, read_only, Transport.HTTP)
 
     def updated(self, fresh: Entry) -> Entry:
         """`fresh`, with the keys that the user added to an entry of ours. No key of an old transport stays."""
+        shape = self.slot.shape
         if not self.is_ours:
-            return fresh
-        stale = self.slot.client.shape.transport_keys - fresh.keys()
-        kept = {key: value for key, value in self.entry.items() if key not in stale}
-        if all(kept.get(key) == value for key, value in fresh.items()):
-            return kept
-        if kept.keys() <= fresh.keys():
-            return fresh
+            return {**fresh, **shape.defaults}
+        kept = shape.carried_over(self.entry, fresh)
+        if not any(isinstance(kept.get(key), dict) for key in fresh):
+            return {**kept, **fresh}  # nothing to merge deeply, and jsonmerge is slow to import
         import jsonmerge
 
         merged: Entry = jsonmerge.merge(kept, fresh)
@@ -66,7 +80,7 @@ class Found:
 
     def diff(self, after: Entry | None, plain: Collection[str] = ()) -> str:
         """The change to our entry alone. Any text may be a secret, so only `plain` and the commands show."""
-        plain = [*plain, *self.slot.client.shape.stdio_keys.values(), "--read-only"]
+        plain = [*plain, *self.slot.shape.words, self.slot.name, "--read-only"]
         if self.launch and "=" not in self.launch.command:
             plain.append(self.launch.command)
         old, new = (
@@ -83,6 +97,14 @@ def inspect(home: Home, slot: Slot) -> Found:
     with naming_the_file(slot):
         entry = lookup(slot.client.format.parse(text), slot.key)
     return Found(slot, file, text, entry, receipts.find(home, slot))
+
+
+def holds_ours(home: Home, slot: Slot) -> bool:
+    """False too of a file that cannot be read."""
+    try:
+        return inspect(home, slot).is_ours
+    except (PickclipError, OSError):
+        return False
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 import time
-from typing import IO, Any
+from typing import IO, Any, Protocol
 
 from pickclip_bridge import __version__
 from pickclip_core.errors import PickclipError, describe_os_error
@@ -23,6 +23,12 @@ _WINDOWS_VARIABLES = ("APPDATA", "LOCALAPPDATA", "PATH", "SYSTEMROOT", "TEMP", "
 
 class HandshakeError(PickclipError):
     pass
+
+
+class Conversation(Protocol):
+    def tell(self, method: str, **fields: object) -> None: ...
+
+    def ask(self, number: int, method: str, **params: object) -> Any: ...
 
 
 def handshake(launch: Launch, machine: Machine, timeout: float = 30) -> list[str]:
@@ -42,7 +48,7 @@ def handshake(launch: Launch, machine: Machine, timeout: float = 30) -> list[str
             reason = describe_os_error(error) if isinstance(error, OSError) else f"{error}."
             raise HandshakeError(f"Its command cannot be started. {reason}") from error
         try:
-            return _list_tools(_Conversation(process, timeout))
+            return list_tools(_Conversation(process, timeout))
         except EOFError:
             complaints.seek(0)
             last_words = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
@@ -96,7 +102,7 @@ class _Conversation:
         raise queue.Empty
 
 
-def _list_tools(server: _Conversation) -> list[str]:
+def list_tools(server: Conversation) -> list[str]:
     client = {"name": "pickclip-setup", "version": __version__}
     server.ask(1, "initialize", protocolVersion=PROTOCOL_VERSION, capabilities={}, clientInfo=client)
     server.tell("notifications/initialized")

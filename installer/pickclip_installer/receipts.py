@@ -9,6 +9,7 @@ from typing import Any
 
 from pickclip_core.documents import DamagedFileError, Document
 from pickclip_core.home import Home
+from pickclip_core.terminal import say
 from pickclip_installer.bridge import EntryOptions, Transport
 from pickclip_installer.clients import CLIENTS
 from pickclip_installer.clients.client import Place
@@ -25,6 +26,8 @@ class Receipt:
     """The format's note of what the first edit added around the entry."""
     created: tuple[Path, ...]
     """The file and the folders that were made for the entry, innermost first."""
+    mode: int | None = None
+    """The file's mode before a secret made it private."""
 
 
 def find(home: Home, slot: Slot) -> Receipt | None:
@@ -51,6 +54,7 @@ def save(home: Home, receipt: Receipt) -> None:
             "address": receipt.address,
             "undo": receipt.undo,
             "created": [str(path) for path in receipt.created],
+            "mode": receipt.mode,
         }
     )
 
@@ -60,11 +64,13 @@ def forget(home: Home, slot: Slot) -> None:
 
 
 def hand_over(home: Home, leaving: Receipt) -> None:
-    """Entries that share a block leave in any order, so the last one must know what was made for the first."""
+    """Entries that share a file leave in any order, so the last one must know what was made for the first."""
     for other in _load_all(home, f"{_digest(str(leaving.slot.place.path))}-*.json"):
         if other.slot.place == leaving.slot.place and other.slot.key != leaving.slot.key:
-            undo, created = other.undo or leaving.undo, other.created or leaving.created
-            save(home, dataclasses.replace(other, undo=undo, created=created))
+            other = dataclasses.replace(other, undo=other.undo or leaving.undo)
+        if other.slot.key != leaving.slot.key:
+            created, mode = other.created or leaving.created, other.mode or leaving.mode
+            save(home, dataclasses.replace(other, created=created, mode=mode))
 
 
 def _digest(value: object) -> str:
@@ -76,7 +82,13 @@ def _file(home: Home, slot: Slot) -> Path:
 
 
 def _load_all(home: Home, pattern: str) -> list[Receipt]:
-    return [receipt for file in sorted((home.private / "receipts").glob(pattern)) if (receipt := _load(file))]
+    receipts = []
+    for file in sorted((home.private / "receipts").glob(pattern)):
+        try:
+            receipts.append(_load(file))
+        except DamagedFileError as error:  # one bad receipt must not keep the other entries from being found
+            say(f"Warning: {error}")
+    return list(filter(None, receipts))
 
 
 def _load(file: Path) -> Receipt | None:
@@ -90,6 +102,7 @@ def _load(file: Path) -> Receipt | None:
             fields["address"],
             dict(fields["undo"]),
             tuple(map(Path, fields["created"])),
+            fields["mode"],
         )
     except (KeyError, TypeError, ValueError) as error:
         raise DamagedFileError(file, f"a field is missing or has an unknown value ({error})") from error

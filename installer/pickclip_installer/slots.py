@@ -1,6 +1,7 @@
 """From what the person named to the exact spots where entries go."""
 
 import dataclasses
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from pickclip_core.errors import PickclipError
 from pickclip_installer.bridge import DEFAULT_TOOLSET
 from pickclip_installer.clients import CLIENTS, FAMILIES
 from pickclip_installer.clients.client import Client, Place, Scope
+from pickclip_installer.clients.shape import Shape
 from pickclip_installer.formats.base import KeyPath
 from pickclip_installer.machine import Machine
 
@@ -32,6 +34,20 @@ class Slot:
     @property
     def key(self) -> KeyPath:
         return (*self.place.block, self.name)
+
+    @property
+    def shape(self) -> Shape:
+        return self.client.older_shapes.get(self.place.path.parent.name, self.client.shape)
+
+    def is_shared(self, machine: Machine) -> bool:
+        """Whether the file is a project's, and so may be committed."""
+        path, places = self.place.path, self.client.places
+        if path in [place.path for place in places[Scope.USER](machine)]:
+            return False
+        in_projects = places[Scope.PROJECT](machine) if Scope.PROJECT in places else ()
+        if any(path.match(os.path.relpath(place.path, machine.cwd)) for place in in_projects):
+            return True
+        return any((folder / ".git").exists() for folder in path.parents)
 
     def __str__(self) -> str:
         within = f", under {' > '.join(self.place.block[:-1])}" if len(self.place.block) > 1 else ""

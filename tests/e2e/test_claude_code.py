@@ -85,3 +85,13 @@ def test_a_local_entry_is_filed_where_claude_code_files_its_own(user, folder):
 
     projects = json.loads((user.home / ".claude.json").read_text())["projects"]
     assert [set(project["mcpServers"]) for project in projects.values()] == [{"theirs", "Pickclip"}]
+
+
+@pytest.mark.parametrize("access", ["--read-write", "--read-only"])
+def test_claude_code_connects_over_http(user, access):
+    trust(user.home / ".claude.json", user.home)
+
+    user.setup("install", "claude-code", "--transport", "http", access)
+
+    assert ("Bearer" in (user.home / ".claude.json").read_text()) == (access == "--read-only")
+    assert servers(user) == {"Pickclip": "connected"}

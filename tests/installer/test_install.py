@@ -33,7 +33,7 @@ def test_install_proves_the_entry_and_says_what_it_allows(user):
     assert len(user.daemons()) == 1
 
     done = user.setup("install", "cursor", "--read-only")
-    assert "but not change them" in done.stdout
+    assert "and no more" in done.stdout
 
     # An entry that cannot work is a failure, however well it was written.
     path.write_text(json.dumps({"mcpServers": {"Pickclip": entry(path) | {"env": {"PYTHONHOME": "/gone"}}}}))

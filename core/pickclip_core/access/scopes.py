@@ -20,8 +20,8 @@ CLIPBOARD_WRITE = "clipboard:write"
 SCOPES = {
     scope.name: scope
     for scope in (
-        Scope(CLIPBOARD_READ, "read the clipboard and its history"),
-        Scope(CLIPBOARD_WRITE, "put text on the clipboard"),
+        Scope(CLIPBOARD_READ, "read your clipboard and its history"),
+        Scope(CLIPBOARD_WRITE, "put text on your clipboard"),
     )
 }
 READ_SCOPES = frozenset(name for name in SCOPES if name.endswith(":read"))

@@ -47,3 +47,8 @@ def open_backend(name: str) -> Backend:
 def caveat(name: str) -> str | None:
     """What a person should know about this back end."""
     return _CAVEATS.get(name)
+
+
+def needs_owner(name: str) -> bool:
+    """Whether a copy vanishes with the process that made it."""
+    return name == "x11"

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pickclip_bridge.home import ENDPOINTS
 from pickclip_core import control
-from pickclip_core.access import token
+from pickclip_core.access import keys, token
 from pickclip_core.access.scopes import SCOPES, TOOLSETS, Credential
 from pickclip_core.errors import PickclipError, describe_os_error
 from pickclip_core.server import guard
@@ -64,6 +64,9 @@ class App:
         return self._mounted[name]
 
     def _identify(self, secret: str) -> Credential | None:
+        if secret.startswith(keys.PREFIX):
+            key = keys.find(self._context.home, secret)
+            return Credential(key.name, key.scopes) if key else None
         return Credential("token", frozenset(SCOPES)) if token.matches(self._context.home, secret) else None
 
     async def _mount(self, toolset: Toolset, *, task_status: TaskStatus[ASGIApp]) -> None:

@@ -1,29 +1,33 @@
 """Putting an entry into a client's file, and taking it out."""
 
 import contextlib
-import dataclasses
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from pickclip_core.access import keys, token
+from pickclip_core.access.scopes import READ_SCOPES
 from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
 from pickclip_installer import config_file, receipts
-from pickclip_installer.bridge import EntryOptions, Launch, arguments
+from pickclip_installer.bridge import EntryOptions, Transport, arguments
 from pickclip_installer.config_file import FileChangedError
 from pickclip_installer.entries import Found, inspect, naming_the_file
 from pickclip_installer.formats.base import Edit, Entry
 from pickclip_installer.formats.proof import checked_put, checked_remove
+from pickclip_installer.machine import Machine
 from pickclip_installer.plan import Outcome
 from pickclip_installer.receipts import Receipt
 from pickclip_installer.slots import Slot
+from pickclip_installer.wiring import Wiring, key_name, wire
 
 ATTEMPTS = 10
 
 
 @dataclass(frozen=True)
 class _Draft:
-    launch: Launch
+    wiring: Wiring
     entry: Entry
     receipt: Receipt
     text: str | None
@@ -36,42 +40,54 @@ class PutEntry:
     slot: Slot
     program: Path
     read_only: bool | None = None
-    """None keeps what the entry has."""
+    """None keeps what the entry has, and so for `transport`."""
     force: bool = False
+    transport: Transport | None = None
 
     def preview(self) -> Outcome:
         found = inspect(self.home, self.slot)
-        draft = self._draft(found)
+        draft = self._draft(found, rehearsal=True)
         if draft.text is None:
-            return self._unchanged()
+            return self._unchanged(draft)
         verb = "add {} to" if found.entry is None else "update {} in" if found.is_ours else "replace {} in"
-        diff = found.diff(draft.entry, plain=(draft.launch.command, *draft.launch.args))
+        diff = found.diff(draft.entry, plain=draft.wiring.plain_words)
         summary = f"Would {verb.format(self.slot.name)} {self.slot}.\n{diff}".rstrip()
-        return Outcome(summary, notes=_conversion(found, "would be"))
+        return Outcome(summary, notes=(*_conversion(found, "would be"), *self._notes(draft)))
 
     def apply(self) -> Outcome:
         return _until_undisturbed(self._apply_once)
 
     def _apply_once(self) -> Outcome:
         found = inspect(self.home, self.slot)
-        draft = self._draft(found)
+        draft = self._draft(found, rehearsal=False)
         self.home.create()  # so that no entry is written whose receipt has nowhere to go
         if draft.text is not None:
-            config_file.replace(self.home, found.file, draft.text.encode())
+            config_file.replace(self.home, found.file, draft.text.encode(), 0o600 if draft.wiring.secret else None)
         if draft.receipt != found.receipt:
             receipts.save(self.home, draft.receipt)
+        draft.wiring.make_good(self.home, key_name(self.slot))
+        if not (draft.wiring.secret or "").startswith(keys.PREFIX):
+            keys.revoke(self.home, key_name(self.slot))
         if draft.text is None:
-            return self._unchanged()
-        notes = _conversion(found, "was")
+            return self._unchanged(draft)
+        notes = (*_conversion(found, "was"), *self._notes(draft))
         if found.is_foreign:
-            notes += (f"The entry that was there is in a backup, under {self.home.private / 'backups'}.",)
+            notes += ("The entry that was there is in a backup: see `pickclip-setup restore --help`.",)
         verb = "Added {} to" if found.entry is None else "Updated {} in" if found.is_ours else "Replaced {} in"
         return Outcome(f"{verb.format(self.slot.name)} {self.slot}.", notes=notes)
 
-    def _unchanged(self) -> Outcome:
-        return Outcome(f"{self.slot.name} is already in {self.slot}.", changed=False)
+    def _unchanged(self, draft: _Draft) -> Outcome:
+        return Outcome(f"{self.slot.name} is already in {self.slot}.", changed=False, notes=self._notes(draft))
 
-    def _draft(self, found: Found) -> _Draft:
+    def _notes(self, draft: _Draft) -> tuple[str, ...]:
+        notes = []
+        if draft.wiring.secret:
+            notes.append("The entry holds a secret, so the file is readable by you alone.")
+        if self.slot.shape.is_disabled(draft.entry):
+            notes.append(f"Warning: the entry is switched off in {self.slot.client.title}. Switch it on there.")
+        return tuple(notes)
+
+    def _draft(self, found: Found, *, rehearsal: bool) -> _Draft:
         slot = self.slot
         if found.is_foreign and not self.force:
             raise PickclipError(
@@ -79,27 +95,41 @@ class PutEntry:
                 "Pass --force to replace it; the file is backed up first.",
             )
         options = self._options(found)
-        launch = Launch(str(self.program), arguments(self.home, options))
-        fresh = slot.client.shape.stdio(launch)
-        entry = found.updated(fresh)
+        wiring = self._wire(found, options, rehearsal)
+        entry = found.updated(wiring.entry(slot))
         edit = Edit(found.text, {})
-        with _offering_snippet(slot, fresh):
+        mode = found.file.real.stat().st_mode & 0o777 if found.file.data is not None else 0o600
+        too_open = wiring.secret is not None and mode & 0o077 and sys.platform != "win32"
+        with _offering_snippet(slot, wiring):
             if entry != found.entry:
                 with naming_the_file(slot):
                     edit = checked_put(slot.client.format, found.text, slot.key, entry)
-            if needs_writing := edit.text.encode() != found.file.data:
+            if needs_writing := too_open or edit.text.encode() != found.file.data:
                 found.file.require_writable()
-        undo, created = edit.undo, found.file.missing()
+        undo, created, old_mode = edit.undo, found.file.missing(), mode if too_open else None
         if found.receipt:
             created = created or found.receipt.created
             undo = found.receipt.undo if found.is_ours else undo
-        receipt = Receipt(slot, options, launch.command, undo, created)
-        return _Draft(launch, entry, receipt, edit.text if needs_writing else None)
+            old_mode = old_mode or found.receipt.mode
+        receipt = Receipt(slot, options, wiring.address, undo, created, mode=old_mode)
+        return _Draft(wiring, entry, receipt, edit.text if needs_writing else None)
 
     def _options(self, found: Found) -> EntryOptions:
-        if self.read_only is None:
-            return found.options
-        return dataclasses.replace(found.options, read_only=self.read_only)
+        now = found.options
+        read_only = now.read_only if self.read_only is None else self.read_only
+        return EntryOptions(now.toolset, read_only, self.transport or now.transport)
+
+    def _wire(self, found: Found, options: EntryOptions, rehearsal: bool) -> Wiring:
+        held = found.remote.token if found.is_ours and found.remote else None
+        if held and self.read_only and (key := keys.find(self.home, held)) and not key.scopes <= READ_SCOPES:
+            held = None  # the person's own key, and wider than what they now ask for
+        wiring = wire(self.home, self.slot, options, self.program, held=held, rehearsal=rehearsal)
+        if wiring.secret and not held and self.slot.is_shared(Machine.current()):
+            raise PickclipError(
+                f"{self.slot.place.path} belongs to a project, and this HTTP entry would put a secret in it.",
+                "Use --scope user, or --transport stdio.",
+            )
+        return wiring
 
 
 @dataclass(frozen=True)
@@ -122,14 +152,17 @@ class RemoveEntry:
     def _apply_once(self) -> Outcome:
         found = inspect(self.home, self.slot)
         if not found.is_ours:
+            keys.revoke(self.home, key_name(self.slot))
             receipts.forget(self.home, self.slot)
             return self._unchanged(found)
         text = self._draft(found)
         created = found.receipt.created if found.receipt else ()
-        if not text and found.file.real in created:
+        if found.file.real in created and _holds_nothing(text):
             config_file.delete(self.home, found.file, folders=created[1:])
         else:
-            config_file.replace(self.home, found.file, text.encode())
+            mode = found.receipt.mode if found.receipt and not holds_secret(text) else None
+            config_file.replace(self.home, found.file, text.encode(), mode=mode)
+        keys.revoke(self.home, key_name(self.slot))
         if found.receipt:
             receipts.hand_over(self.home, found.receipt)
         receipts.forget(self.home, self.slot)
@@ -147,6 +180,15 @@ class RemoveEntry:
             return checked_remove(self.slot.client.format, found.text, self.slot.key, undo)
 
 
+def holds_secret(text: str) -> bool:
+    return any(f"Bearer {prefix}" in text for prefix in (token.PREFIX, keys.PREFIX))
+
+
+def _holds_nothing(text: str) -> bool:
+    """Braces alone are what two entries in different blocks leave of a file that was made for them."""
+    return "".join(text.split()) in ("", "{}")
+
+
 def _until_undisturbed(attempt: Callable[[], Outcome]) -> Outcome:
     """Plan again from what another program has just written, rather than write over it."""
     for _ in range(ATTEMPTS - 1):
@@ -156,11 +198,13 @@ def _until_undisturbed(attempt: Callable[[], Outcome]) -> Outcome:
 
 
 @contextlib.contextmanager
-def _offering_snippet(slot: Slot, entry: Entry) -> Iterator[None]:
+def _offering_snippet(slot: Slot, wiring: Wiring) -> Iterator[None]:
     try:
         yield
     except PickclipError as error:
-        snippet = slot.client.format.snippet(slot.key, entry)
+        snippet = slot.client.format.snippet(slot.key, {**wiring.entry(slot), **slot.shape.defaults})
+        if wiring.secret:
+            snippet = f"run `pickclip-setup config {slot.client.name} --transport http`."
         raise PickclipError(error.cause, f"{error.next_step} To add it by hand:\n{snippet}".strip()) from error
 
 

@@ -1,14 +1,18 @@
 """Getting the daemon to serve, and proving that an entry reaches it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pickclip_core import lifecycle
 from pickclip_core.access import switches
+from pickclip_core.access.scopes import READ_SCOPES, SCOPES
 from pickclip_core.clipboard.desktops import caveat
 from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
-from pickclip_installer.entries import inspect
+from pickclip_installer.bridge import EntryOptions
+from pickclip_installer.entries import Found, inspect
 from pickclip_installer.handshake import HandshakeError, handshake
+from pickclip_installer.http_handshake import http_handshake
 from pickclip_installer.machine import Machine
 from pickclip_installer.plan import Outcome
 from pickclip_installer.slots import Slot
@@ -17,18 +21,19 @@ from pickclip_installer.slots import Slot
 @dataclass(frozen=True)
 class StartServing:
     home: Home
+    toolsets: Sequence[str] = ()
 
     def preview(self) -> Outcome:
         return Outcome("Would switch AI Tools on and start Pickclip, which records what you copy.")
 
     def apply(self) -> Outcome:
-        switches.turn_on(self.home, [switches.AI_TOOLS])
+        switches.turn_on(self.home, [switches.AI_TOOLS, *self.toolsets])
         daemon = lifecycle.start(self.home)
         if daemon.clipboard_problem:
             summary = "AI Tools is on and Pickclip is running, but it cannot reach the clipboard."
-            return Outcome(summary, notes=(daemon.clipboard_problem,))
-        note = caveat(daemon.backend)
-        return Outcome("AI Tools is on. Pickclip is running and records what you copy.", notes=(note,) if note else ())
+            return Outcome(summary, notes=tuple(daemon.problems))
+        notes = tuple(filter(None, (caveat(daemon.backend), *daemon.problems)))
+        return Outcome("AI Tools is on. Pickclip is running and records what you copy.", notes=notes)
 
 
 @dataclass(frozen=True)
@@ -44,20 +49,31 @@ class ProveEntry:
 
     def apply(self) -> Outcome:
         found, title = inspect(self.home, self.slot), self.slot.client.title
-        if not (found.is_ours and found.launch):
+        if not found.is_ours:
             raise PickclipError(
                 f"Another program has just taken {self.slot.name} out of {self.slot}.", f"Quit {title} and try again."
             )
         try:
-            tools = handshake(found.launch, self.machine)
+            tools = tools_behind(self.home, found, self.machine)
         except HandshakeError as error:
             raise PickclipError(
                 f"The entry in {self.slot} is written, but does not connect. {error.cause}",
                 f"The daemon's log is {self.home.log}.",
             ) from error
-        writing = "but not change them" if found.options.read_only else "and put text on your clipboard"
-        return Outcome(
-            f"Tested the entry: it connects and offers {len(tools)} tools. "
-            f"{title} can read your clipboard and its history, {writing}.",
-            changed=False,
-        )
+        abilities = what_it_allows(self.home, found.options)
+        summary = f"Tested the entry: it connects and offers {len(tools)} tools. {title} can {abilities}."
+        return Outcome(summary, changed=False)
+
+
+def tools_behind(home: Home, found: Found, machine: Machine) -> list[str]:
+    """Connect as the client would, to an entry of ours."""
+    if found.launch:
+        return handshake(found.launch, machine)
+    assert found.remote
+    return http_handshake(home, found.remote, machine)
+
+
+def what_it_allows(home: Home, options: EntryOptions) -> str:
+    on = switches.read(home) & (READ_SCOPES if options.read_only else frozenset(SCOPES))
+    *most, last = [s.allows for s in SCOPES.values() if s.toolset == options.toolset and s.name in on] or ["do nothing"]
+    return f"{', '.join(most)}, and {last}" if most else f"{last}, and no more"

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from pickclip_installer.clients.client import Client, Place, Scope, Shape
+from pickclip_installer.clients.client import Client, Place, Scope
+from pickclip_installer.clients.shape import Shape
 from pickclip_installer.formats.jsonc import JSON
 from pickclip_installer.machine import Machine
 
@@ -33,7 +34,7 @@ CLIENT = Client(
     name="claude-code",
     title="Claude Code",
     format=JSON,
-    shape=Shape({"type": "stdio"}),
+    shape=Shape({"type": "stdio"}, {"type": "http"}, helper_key="headersHelper"),
     places={
         Scope.USER: lambda machine: [Place(_state_file(machine), locked=True)],
         Scope.PROJECT: lambda machine: [Place(machine.cwd / ".mcp.json")],

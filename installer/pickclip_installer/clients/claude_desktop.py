@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from pickclip_installer.clients.client import Client, Place, Scope, Shape
+from pickclip_installer.clients.client import Client, Place, Scope
+from pickclip_installer.clients.shape import Shape
 from pickclip_installer.formats.jsonc import JSON
 from pickclip_installer.machine import Machine
 
@@ -29,7 +30,7 @@ CLIENT = Client(
     name="claude-desktop",
     title="Claude Desktop",
     format=JSON,
-    shape=Shape(),
+    shape=Shape(no_http="Claude Desktop takes no HTTP entry: some builds drop every server on finding one."),
     places={Scope.USER: _user},
     is_present=_is_present,
     restart="Quit Claude Desktop completely (closing its window is not enough) and open it again.",

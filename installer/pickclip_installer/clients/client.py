@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from pickclip_installer.bridge import Launch
-from pickclip_installer.formats.base import Entry, Format, KeyPath
+from pickclip_installer.clients.shape import Shape
+from pickclip_installer.formats.base import Format, KeyPath
 from pickclip_installer.machine import Machine
 
 
@@ -27,30 +27,6 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Shape:
-    """How a client spells an entry. The defaults are the `command` and `args` that most of them take."""
-
-    stdio_keys: Entry = field(default_factory=dict)
-    """What a stdio entry needs besides its command."""
-    transport_keys: frozenset[str] = frozenset({"type", "command", "args", "url", "headers", "headersHelper"})
-    """The keys that say how to reach a server, over any transport. All others are the user's."""
-
-    def stdio(self, launch: Launch) -> Entry:
-        return {**self.stdio_keys, "command": launch.command, "args": list(launch.args)}
-
-    def launch(self, entry: object) -> Launch | None:
-        """What the client would start for `entry`, which may be anybody's and hold anything."""
-        if not isinstance(entry, dict) or not isinstance(entry.get("command"), str):
-            return None
-        args, environment = entry.get("args"), entry.get("env")
-        return Launch(
-            entry["command"],
-            tuple(map(str, args)) if isinstance(args, list) else (),
-            {name: str(value) for name, value in environment.items()} if isinstance(environment, dict) else {},
-        )
-
-
-@dataclass(frozen=True)
 class Client:
     name: str
     title: str
@@ -61,3 +37,5 @@ class Client:
     is_present: Callable[[Machine], bool]
     restart: str
     """What makes it load a new entry, as a sentence."""
+    older_shapes: Mapping[str, Shape] = field(default_factory=dict)
+    """By the name of the file's folder, for a client whose older file spells an entry differently."""

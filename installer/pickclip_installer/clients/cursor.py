@@ -2,7 +2,8 @@
 
 import os
 
-from pickclip_installer.clients.client import Client, Place, Scope, Shape
+from pickclip_installer.clients.client import Client, Place, Scope
+from pickclip_installer.clients.shape import Shape
 from pickclip_installer.formats.jsonc import JSON_WITH_COMMENTS
 from pickclip_installer.machine import Machine
 

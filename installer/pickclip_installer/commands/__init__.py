@@ -8,6 +8,7 @@ from pickclip_core.terminal import Commands
 NAMES = (
     "install",
     "uninstall",
+    "restore",
     "config",
     "token",
     "extension",

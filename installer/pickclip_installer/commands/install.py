@@ -5,39 +5,43 @@ from pathlib import Path
 
 import click
 
+from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
 from pickclip_core.terminal import say
-from pickclip_installer import bridge
-from pickclip_installer.changes.edits import PutEntry
+from pickclip_installer import bridge, installation
+from pickclip_installer.bridge import Transport
+from pickclip_installer.clients import CLIENTS, FAMILIES
 from pickclip_installer.clients.client import Scope
 from pickclip_installer.commands.targets import (
     CLIENT_LIST,
     chosen_slots,
     clients_argument,
     dry_run_option,
+    entry_options,
     target_options,
 )
+from pickclip_installer.extension.apps import APPS, App
 from pickclip_installer.machine import Machine
-from pickclip_installer.plan import carry_out
-from pickclip_installer.slots import Slot
 
 
 @click.command("install", epilog=CLIENT_LIST)
 @clients_argument
+@click.option("--all", "every", is_flag=True, help="Every client found on this machine.")
 @target_options
-@click.option(
-    "--read-only/--read-write",
-    default=None,
-    help="Whether the client may only read. An entry keeps its choice; a new one is read-write.",
-)
+@entry_options
+@click.option("--extension", is_flag=True, help="Give Claude Desktop an extension instead of a config entry.")
 @click.option("--config-only", is_flag=True, help="Edit the client's file and do nothing else.")
 @click.option("--force", is_flag=True, help="Replace somebody else's entry of the same name.")
 @dry_run_option
 def command(
     names: tuple[str, ...],
+    every: bool,
     scope: Scope | None,
     file: Path | None,
+    transport: Transport | None,
     read_only: bool | None,
+    toolsets: tuple[str, ...],
+    extension: bool,
     config_only: bool,
     force: bool,
     dry_run: bool,
@@ -45,37 +49,51 @@ def command(
     """Connect AI clients to your clipboard.
 
     Adds Pickclip to each client's config file, switches AI Tools on, starts the daemon and tests the connection.
-    `claude` means the Claude apps found on this machine.
+    `claude` means the Claude apps found on this machine. With no CLIENT, it offers those that it finds.
     """
-    home, machine = Home.find(), Machine.current()
-    slots = chosen_slots(names, scope, file, machine, present_only=True)
-    program = bridge.find_program()
-    absent = {slot.client.title: None for slot in slots if not file and not slot.client.is_present(machine)}
+    machine = Machine.current()
+    if every or not names:
+        found = _detected(machine, scope or Scope.USER)
+        names = (*names, *(found if every else _offer(found)))
 
-    edits = carry_out([PutEntry(home, slot, program, read_only, force) for slot in slots], dry_run=dry_run)
-    ready = [edit.slot for edit, _ in edits.done]
-    if ready and not config_only:  # with no entry written, nobody has a use for a recording
-        ready = _connect(home, ready, machine, dry_run)
+    apps = _extension_takers(names, extension)
+    if apps and (config_only or file or transport is Transport.HTTP or scope not in (None, Scope.USER)):
+        raise click.UsageError(
+            f"{apps[0].title} gets an extension, which goes with none of --config-only, --file, --scope and HTTP."
+        )
+    toolsets = toolsets or (bridge.DEFAULT_TOOLSET,)
+    slots = chosen_slots(names, scope, file, machine, toolsets, present_only=True)
+    slots = [slot for slot in slots if slot.client.name not in [app.name for app in apps]]
+
+    request = installation.Request(slots, apps, toolsets, read_only, transport, force, config_only, dry_run)
+    absent = {slot.client.title: None for slot in slots if not file and not slot.client.is_present(machine)}
+    worked = installation.install(Home.find(), machine, request)
 
     for title in absent:
         say(f"Note: {title} was not found on this machine. Its entry is for when it is installed.")
-    if ready and not dry_run:
-        if scope is Scope.PROJECT:
-            say("The entry holds a path on this machine, and the client may ask you to approve it.")
-        if config_only:
-            say("Nothing was started or tested. If AI Tools is off, `pickclip-setup enable` switches it on.")
-        changed = {edit.slot.client.name for edit, outcome in edits.done if outcome.changed}
-        for client in {slot.client.name: slot.client for slot in ready}.values():
-            say(f"{'Next' if client.name in changed else 'If Pickclip is not listed yet'}: {client.restart}")
-    if len(ready) < len(slots):
+    if not worked:
         sys.exit(1)
 
 
-def _connect(home: Home, slots: list[Slot], machine: Machine, dry_run: bool) -> list[Slot]:
-    """The slots whose entries work."""
-    from pickclip_installer.changes.serving import ProveEntry, StartServing
+def _detected(machine: Machine, scope: Scope) -> list[str]:
+    found = [client.name for client in CLIENTS.values() if scope in client.places and client.is_present(machine)]
+    if not found:
+        raise PickclipError("No AI client was found on this machine.", f"Name one to set it up anyway. {CLIENT_LIST}")
+    return found
 
-    if carry_out([StartServing(home)], dry_run=dry_run).failed:
-        return []
-    proofs = carry_out([ProveEntry(home, slot, machine) for slot in slots], dry_run=dry_run)
-    return [proof.slot for proof, _ in proofs.done]
+
+def _offer(found: list[str]) -> list[str]:
+    if not sys.stdin.isatty():
+        raise click.UsageError(f"Name a client, or pass --all for those found here: {', '.join(found)}.")
+    chosen = [name for name in found if click.confirm(f"Connect {CLIENTS[name].title}?", default=True, err=True)]
+    if not chosen:
+        raise click.Abort
+    return chosen
+
+
+def _extension_takers(names: tuple[str, ...], asked: bool) -> list[App]:
+    named = {*names, *(client.name for name in names for client in FAMILIES.get(name, ()))}
+    apps = [app for app in APPS.values() if app.name in named and (asked or app.name not in CLIENTS)]
+    if asked and not apps:
+        raise click.UsageError(f"--extension is for {' and '.join(APPS)}.")
+    return apps

@@ -7,18 +7,43 @@ from typing import Any
 
 import click
 
+from pickclip_core.access.scopes import TOOLSETS
+from pickclip_installer.bridge import DEFAULT_TOOLSET, Transport
 from pickclip_installer.clients import CLIENTS, FAMILIES
 from pickclip_installer.clients.client import Scope
+from pickclip_installer.extension.apps import APPS
 from pickclip_installer.machine import Machine
 from pickclip_installer.slots import Slot, Target, TargetError
 
-NAMES = (*FAMILIES, *CLIENTS)
+NAMES = tuple({**FAMILIES, **CLIENTS, **APPS})
 CLIENT_LIST = f"Clients: {', '.join(NAMES)}."
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 clients_argument = click.argument(
-    "names", metavar="CLIENT...", nargs=-1, required=True, type=click.Choice(NAMES, case_sensitive=False)
+    "names", metavar="[CLIENT]...", nargs=-1, type=click.Choice(NAMES, case_sensitive=False)
 )
+toolset_option = click.option(
+    "--toolset",
+    "toolsets",
+    multiple=True,
+    type=click.Choice(TOOLSETS),
+    callback=lambda ctx, param, names: tuple(dict.fromkeys(names)),
+    help="Which tools; each toolset has an entry of its own. Repeat it for several.",
+)
+
+
+def entry_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    transport = click.option(
+        "--transport",
+        type=click.Choice(Transport, case_sensitive=False),
+        help="stdio runs the bridge and needs no secret; http pins the port. An entry keeps its choice.",
+    )
+    access = click.option(
+        "--read-only/--read-write",
+        default=None,
+        help="Whether the client may only read. An entry keeps its choice; a new one is read-write.",
+    )
+    return transport(access(toolset_option(command)))
 
 
 def target_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -36,12 +61,20 @@ def target_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def chosen_slots(
-    names: Sequence[str], scope: Scope | None, file: Path | None, machine: Machine, *, present_only: bool
+    names: Sequence[str],
+    scope: Scope | None,
+    file: Path | None,
+    machine: Machine,
+    toolsets: Sequence[str] = (DEFAULT_TOOLSET,),
+    *,
+    present_only: bool,
 ) -> list[Slot]:
+    """An app that takes nothing but an extension has no slot."""
+    names = [name for name in names if name in CLIENTS or name in FAMILIES]
     if scope and file:
         raise click.UsageError("--scope and --file both choose the file to edit. Give one of them.")
     target = Target(scope or Scope.USER, file and Path(os.path.abspath(os.path.expanduser(file))))
     try:
-        return target.slots(target.clients(names, machine if present_only else None), machine)
+        return target.slots(target.clients(names, machine if present_only else None), machine, toolsets)
     except TargetError as error:
         raise click.UsageError(str(error)) from error

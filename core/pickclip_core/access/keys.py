@@ -1,0 +1,59 @@
+"""Named keys: credentials with chosen scopes, shown once and stored hashed."""
+
+import secrets
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pickclip_core.access.token import fingerprint
+from pickclip_core.documents import DamagedFileError, Document
+from pickclip_core.home import Home
+
+PREFIX = "pk_live_"
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    scopes: frozenset[str]
+    created_at: float
+    sha256: str
+
+
+def document(home: Home) -> Document:
+    return Document(home.private / "keys.json")
+
+
+def new_secret() -> str:
+    return PREFIX + secrets.token_urlsafe(32)
+
+
+def listed(home: Home) -> list[Key]:
+    try:
+        return [
+            Key(name, frozenset(key["scopes"]), key["createdAt"], key["sha256"])
+            for name, key in document(home).read().get("keys", {}).items()
+        ]
+    except (AttributeError, KeyError, TypeError) as error:
+        raise DamagedFileError(document(home).path, "a key lacks one of its fields") from error
+
+
+def find(home: Home, secret: str) -> Key | None:
+    wanted = fingerprint(secret)
+    return next((key for key in listed(home) if key.sha256 == wanted), None)
+
+
+def save(home: Home, name: str, secret: str, scopes: Iterable[str]) -> None:
+    """An earlier key of that name stops working."""
+    home.create()
+    with document(home).edit() as fields:
+        key = {"scopes": sorted(scopes), "createdAt": time.time(), "sha256": fingerprint(secret)}
+        fields.setdefault("keys", {})[name] = key
+
+
+def revoke(home: Home, name: str) -> bool:
+    """Whether there was such a key."""
+    if name not in [key.name for key in listed(home)]:
+        return False
+    with document(home).edit() as fields:
+        return fields["keys"].pop(name, None) is not None

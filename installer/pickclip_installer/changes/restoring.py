@@ -1,0 +1,43 @@
+"""Rolling a client's whole file back to a backup."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pickclip_core.access import keys
+from pickclip_core.home import Home
+from pickclip_installer import backups, config_file, receipts
+from pickclip_installer.changes.edits import holds_secret
+from pickclip_installer.clients.client import Place
+from pickclip_installer.entries import holds_ours
+from pickclip_installer.plan import Outcome
+from pickclip_installer.wiring import key_name
+
+
+@dataclass(frozen=True)
+class RestoreFile:
+    home: Home
+    place: Place
+    backup: Path
+
+    def __str__(self) -> str:
+        return f"all of {self.place.path} back to backup {backups.number(self.backup)} ({backups.moment(self.backup)})"
+
+    def preview(self) -> Outcome:
+        now = config_file.read(self.place)
+        if now.data == self.backup.read_bytes():
+            return Outcome(f"{self.place.path} is already as in backup {backups.number(self.backup)}.", changed=False)
+        now.require_writable()
+        return Outcome(f"Would roll {self}.")
+
+    def apply(self) -> Outcome:
+        now, data = config_file.read(self.place), self.backup.read_bytes()
+        if not (planned := self.preview()).changed:
+            return planned
+        config_file.replace(self.home, now, data, 0o600 if holds_secret(data.decode("latin-1")) else None)
+        for receipt in receipts.everywhere(self.home):
+            # An entry that was rolled away on purpose is not one that went missing.
+            if receipt.slot.place.path == self.place.path and not holds_ours(self.home, receipt.slot):
+                keys.revoke(self.home, key_name(receipt.slot))
+                receipts.forget(self.home, receipt.slot)
+        notes = () if now.data is None else ("What it held is now the newest backup, so `restore` again undoes this.",)
+        return Outcome(f"Rolled {self}.", notes=notes)

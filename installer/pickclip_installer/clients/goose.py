@@ -1,0 +1,37 @@
+"""Goose, which calls its servers extensions."""
+
+import os
+from pathlib import Path
+
+from pickclip_installer.clients.client import Client, Place, Scope
+from pickclip_installer.clients.shape import Shape
+from pickclip_installer.formats.yaml import YAML
+from pickclip_installer.machine import Machine
+
+
+def _folder(machine: Machine) -> Path:
+    if (root := Path(machine.environment.get("GOOSE_PATH_ROOT", ""))).is_absolute():
+        return root / "config"
+    if machine.system == "windows":
+        return machine.app_data / "Block" / "goose" / "config"
+    return machine.xdg_config / "goose"
+
+
+CLIENT = Client(
+    name="goose",
+    title="Goose",
+    format=YAML,
+    shape=Shape(
+        {"type": "stdio"},
+        {"type": "streamable_http"},
+        defaults={"enabled": True, "timeout": 300},
+        name_key="name",
+        command_key="cmd",
+        env_key="envs",
+        url_keys=("uri",),
+    ),
+    places={Scope.USER: lambda machine: [Place(_folder(machine) / "config.yaml", ("extensions",))]},
+    # Not by its command: a database migration tool is called `goose` too.
+    is_present=lambda machine: os.path.isdir(_folder(machine)) or machine.has_mac_app("Goose"),
+    restart="Restart Goose.",
+)

@@ -1,0 +1,115 @@
+"""How a client spells an entry, for writing ours and for reading anybody's."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pickclip_installer.bridge import Launch
+from pickclip_installer.formats.base import Entry
+
+
+@dataclass(frozen=True)
+class Remote:
+    """What a client connects to for an HTTP entry."""
+
+    url: str
+    token: str | None = field(default=None, repr=False)
+    helper: str | None = None
+    """A shell command that prints the headers, in place of a token."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The defaults are the keys that most clients take."""
+
+    stdio_keys: Entry = field(default_factory=dict)
+    """What a stdio entry needs besides its command, and so for `http_keys`."""
+    http_keys: Entry = field(default_factory=dict)
+    defaults: Entry = field(default_factory=dict)
+    """Written in a new entry, and the user's from then on."""
+    name_key: str | None = None
+    command_key: str = "command"
+    args_key: str | None = "args"
+    """None where the command is a list that holds the arguments too."""
+    env_key: str = "env"
+    url_keys: tuple[str, ...] = ("url",)
+    """The first is written; all are read."""
+    headers_key: str = "headers"
+    helper_key: str | None = None
+    stdio_only: tuple[str, ...] = ()
+    """Keys of the user's that the client refuses beside a URL, and `http_only` beside a command."""
+    http_only: tuple[str, ...] = ()
+    no_http: str | None = None
+    """Why the client cannot have an HTTP entry."""
+
+    @property
+    def words(self) -> list[str]:
+        """The fixed strings in an entry, which are no secret."""
+        fixed = [*self.stdio_keys.values(), *self.http_keys.values(), "*"]
+        return [word for word in fixed if isinstance(word, str)]
+
+    def stdio(self, launch: Launch, name: str) -> Entry:
+        command: Entry = {self.command_key: [launch.command, *launch.args]}
+        if self.args_key:
+            command = {self.command_key: launch.command, self.args_key: list(launch.args)}
+        return {**self._named(name), **self.stdio_keys, **command}
+
+    def http(self, remote: Remote, name: str) -> Entry:
+        credential: Entry = {self.headers_key: {"Authorization": f"Bearer {remote.token}"}}
+        if self.helper_key and remote.helper:
+            credential = {self.helper_key: remote.helper}
+        return {**self._named(name), **self.http_keys, self.url_keys[0]: remote.url, **credential}
+
+    def launch(self, entry: object) -> Launch | None:
+        """What the client would start for `entry`, which may be anybody's and hold anything."""
+        flat = _flat(entry)
+        command, args = flat.get(self.command_key), flat.get(self.args_key or "")
+        if self.args_key is None and isinstance(command, list) and command:
+            command, *args = command
+        if not isinstance(command, str):
+            return None
+        environment = {name: str(value) for name, value in _table(flat.get(self.env_key)).items()}
+        return Launch(command, tuple(map(str, args)) if isinstance(args, list) else (), environment)
+
+    def remote(self, entry: object) -> Remote | None:
+        flat = _flat(entry)
+        url = next((flat[key] for key in self.url_keys if isinstance(flat.get(key), str)), None)
+        if url is None:
+            return None
+        headers = {str(name).lower(): str(value) for name, value in _table(flat.get(self.headers_key)).items()}
+        helper = flat.get(self.helper_key or "")
+        token = headers.get("authorization", "").rpartition(" ")[2]
+        return Remote(url, token or None, helper if isinstance(helper, str) else None)
+
+    def is_disabled(self, entry: Entry) -> bool:
+        return entry.get("enabled") is False or entry.get("disabled") is True
+
+    def carried_over(self, entry: Entry, fresh: Entry) -> Entry:
+        """What stays of `entry` beside `fresh`: nothing of another transport, and no old credential."""
+        kept = _flat(entry)
+        stale = {*self.stdio_keys, *self.http_keys, *self.url_keys, self.command_key, self.args_key, self.helper_key}
+        stale |= {"type", *(self.http_only if self.command_key in fresh else self.stdio_only)}
+        headers = _table(kept.get(self.headers_key))
+        own = {name: value for name, value in headers.items() if str(name).lower() != "authorization"}
+        if own and self.command_key not in fresh:
+            kept[self.headers_key] = own
+        else:
+            kept.pop(self.headers_key, None)
+        return {key: value for key, value in kept.items() if key not in stale}
+
+    def _named(self, name: str) -> Entry:
+        return {self.name_key: name} if self.name_key else {}
+
+
+def _table(value: object) -> dict[str, Any]:
+    return dict(value) if isinstance(value, dict) else {}
+
+
+def _flat(entry: object) -> Entry:
+    """Cline's command line nests the keys under `transport`, and older Zed under `command`. Both read flat ones."""
+    flat = _table(entry)
+    if isinstance(flat.get("transport"), dict):
+        flat |= flat.pop("transport")
+    if isinstance(flat.get("command"), dict):
+        nested = dict(flat.pop("command"))
+        flat |= {"command": nested.pop("path", None), **nested}
+    return flat

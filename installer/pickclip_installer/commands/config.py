@@ -1,0 +1,62 @@
+"""`pickclip-setup config`."""
+
+import dataclasses
+import os
+
+import click
+
+from pickclip_core.home import Home
+from pickclip_core.terminal import say
+from pickclip_installer import bridge, wiring
+from pickclip_installer.bridge import EntryOptions, Transport
+from pickclip_installer.clients import CLIENTS, FAMILIES
+from pickclip_installer.clients.shape import Shape
+from pickclip_installer.commands.targets import entry_options
+from pickclip_installer.formats.base import Entry
+from pickclip_installer.machine import Machine
+from pickclip_installer.slots import Slot, Target
+
+
+@click.command("config")
+@click.argument(
+    "name", metavar="[CLIENT]", required=False, type=click.Choice((*FAMILIES, *CLIENTS), case_sensitive=False)
+)
+@entry_options
+@click.option("--copy", is_flag=True, help="Also put it on the clipboard.")
+def command(
+    name: str | None, transport: Transport | None, read_only: bool | None, toolsets: tuple[str, ...], copy: bool
+) -> None:
+    """Print the snippet to add to a client's config by hand.
+
+    With no CLIENT, prints the `mcpServers` snippet that most clients take.
+    """
+    home, machine, program = Home.find(), Machine.current(), bridge.find_program()
+    client = Target().clients([name], machine)[0] if name else dataclasses.replace(CLIENTS["cursor"], shape=Shape())
+    place = Target().slots([client], machine)[0].place
+
+    text, secret = "", False
+    for toolset in toolsets or [bridge.DEFAULT_TOOLSET]:
+        slot = Slot(client, place, toolset)
+        wired = wiring.wire(home, slot, EntryOptions(toolset, bool(read_only), transport or Transport.STDIO), program)
+        # Each snippet may end up in a different file, so none shares its key with another.
+        key = f"config-{os.urandom(3).hex()}"
+        wired.make_good(home, key)
+        if wired.new_key:
+            say(f"The snippet holds a new read-only key, named {key}.")
+        entry: Entry = {**wired.entry(slot), **slot.shape.defaults}
+        if not name and entry.get("args") == []:
+            del entry["args"]
+        text = client.format.put(text, slot.key, entry).text if text else client.format.snippet(slot.key, entry)
+        secret |= wired.secret is not None
+
+    click.echo(text.rstrip("\n"))
+    if name:
+        say(f"Merge it into {place.path}, keeping what is there.")
+    if secret:
+        say("It holds a secret: keep it out of shared files.")
+    say("`pickclip-setup enable` switches AI Tools on, if it is off.")
+    if copy:
+        from pickclip_core.clipboard import holder
+
+        holder.copy(text, concealed=secret)
+        say("Copied to the clipboard.")

@@ -1,0 +1,75 @@
+"""One install, step by step: write the entries, start serving, prove each entry, and say what comes next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pickclip_core.home import Home
+from pickclip_core.terminal import say
+from pickclip_installer import bridge, remarks
+from pickclip_installer.bridge import EntryOptions, Transport
+from pickclip_installer.changes.edits import PutEntry
+from pickclip_installer.extension.apps import App, installed
+from pickclip_installer.machine import Machine
+from pickclip_installer.plan import carry_out
+from pickclip_installer.slots import Slot
+
+
+@dataclass(frozen=True)
+class Request:
+    slots: Sequence[Slot]
+    apps: Sequence[App]
+    """Those that get an extension instead of an entry."""
+    toolsets: Sequence[str]
+    read_only: bool | None
+    transport: Transport | None
+    force: bool
+    config_only: bool
+    dry_run: bool
+
+
+def install(home: Home, machine: Machine, request: Request) -> bool:
+    """Whether all of it worked."""
+    program = bridge.find_program()
+    plan = [
+        PutEntry(home, slot, program, request.read_only, request.force, request.transport) for slot in request.slots
+    ]
+    edits = carry_out(plan, dry_run=request.dry_run)
+    ready, handed_over = [edit.slot for edit, _ in edits.done], True
+    if (ready or request.apps) and not request.config_only:  # with nothing written, nobody has a use for a recording
+        ready, handed_over = _connect(home, machine, request, ready)
+
+    changed = [edit.slot for edit, outcome in edits.done if outcome.changed]
+    doubles = remarks.doubles(home, machine, ready, request.apps, request.toolsets)
+    for remark in (*remarks.running_apps(changed, machine), *doubles):
+        say(remark)
+    if ready and not request.dry_run:
+        if any(slot.is_shared(machine) for slot in ready):
+            say("The entry is for this machine, and the client may ask you to approve it.")
+        if request.config_only:
+            say("Nothing was started or tested. If AI Tools is off, `pickclip-setup enable` switches it on.")
+        for client in {slot.client.name: slot.client for slot in ready}.values():
+            is_new = any(slot.client is client for slot in changed)
+            say(f"{'Next' if is_new else 'If Pickclip is not listed yet'}: {client.restart}")
+    return handed_over and len(ready) == len(request.slots)
+
+
+def _connect(home: Home, machine: Machine, request: Request, slots: list[Slot]) -> tuple[list[Slot], bool]:
+    """The slots whose entries work, and whether every extension does."""
+    from pickclip_installer.changes.extension import HandOverExtension
+    from pickclip_installer.changes.serving import ProveEntry, StartServing
+
+    if carry_out([StartServing(home, request.toolsets)], dry_run=request.dry_run).failed:
+        return [], False
+    proofs = carry_out([ProveEntry(home, slot, machine) for slot in slots], dry_run=request.dry_run)
+    bundles = [
+        HandOverExtension(home, app, machine, _extension_options(app, machine, toolset, request.read_only))
+        for app in request.apps
+        for toolset in request.toolsets
+    ]
+    return [proof.slot for proof, _ in proofs.done], not carry_out(bundles, dry_run=request.dry_run).failed
+
+
+def _extension_options(app: App, machine: Machine, toolset: str, read_only: bool | None) -> EntryOptions:
+    if read_only is None:
+        read_only = any(each.read_only for each in installed(app, machine) if each.toolset == toolset)
+    return EntryOptions(toolset, read_only)

@@ -1,0 +1,114 @@
+"""How an entry reaches the daemon: through the bridge, or over HTTP with a pinned port and a credential."""
+
+import hashlib
+import json
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from pickclip_bridge.home import ENDPOINTS
+from pickclip_core.access import keys, token
+from pickclip_core.access.scopes import READ_SCOPES
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+from pickclip_installer.bridge import EntryOptions, Launch, Transport, arguments
+from pickclip_installer.clients.shape import Remote
+from pickclip_installer.formats.base import Entry
+from pickclip_installer.slots import Slot
+
+PLACEHOLDER = "TOKEN"
+_PORTS = range(27415, 27515)
+"""Below every system's ephemeral range, so that no outgoing connection holds ours after a reboot."""
+
+
+@dataclass(frozen=True)
+class Wiring:
+    link: Launch | Remote
+    port: int | None = None
+    new_key: bool = False
+
+    @property
+    def address(self) -> str:
+        return self.link.command if isinstance(self.link, Launch) else self.link.url
+
+    @property
+    def secret(self) -> str | None:
+        return self.link.token if isinstance(self.link, Remote) else None
+
+    @property
+    def plain_words(self) -> tuple[str, ...]:
+        """Its values that are no secret."""
+        if isinstance(self.link, Launch):
+            return (self.link.command, *self.link.args)
+        return (self.link.url, self.link.helper or "")
+
+    def entry(self, slot: Slot) -> Entry:
+        shape = slot.shape
+        return shape.stdio(self.link, slot.name) if isinstance(self.link, Launch) else shape.http(self.link, slot.name)
+
+    def make_good(self, home: Home, key_name: str) -> None:
+        """Have the daemon honour what the entry says."""
+        if self.port is None:
+            return
+        from pickclip_core import control, settings
+
+        if self.new_key and self.secret:
+            keys.save(home, key_name, self.secret, READ_SCOPES)
+        if settings.Settings(home)[settings.PORT] != self.port:
+            settings.change(home, settings.PORT, self.port)
+            control.reload(home)
+
+
+def wire(
+    home: Home, slot: Slot, options: EntryOptions, program: Path, *, held: str | None = None, rehearsal: bool = False
+) -> Wiring:
+    """`held` is a secret that the entry has, kept if it still fits. A rehearsal neither makes nor fetches the token."""
+    if options.transport is Transport.STDIO:
+        return Wiring(Launch(str(program), arguments(home, options)))
+    if reason := slot.shape.no_http:
+        raise PickclipError(reason, "Leave out --transport http: the bridge needs no port and no token.")
+    port = _port(home)
+    url = f"http://127.0.0.1:{port}{ENDPOINTS[options.toolset]}"
+    if options.read_only:
+        if held and keys.find(home, held):
+            return Wiring(Remote(url, held), port)
+        return Wiring(Remote(url, keys.new_secret()), port, new_key=True)
+    if slot.shape.helper_key:
+        return Wiring(Remote(url, helper=headers_command(home, program)), port)
+    if held and token.matches(home, held):
+        return Wiring(Remote(url, held), port)
+    return Wiring(Remote(url, PLACEHOLDER if rehearsal else token.current(home)), port)
+
+
+def key_name(slot: Slot) -> str:
+    """The name of a read-only HTTP entry's own key."""
+    digest = hashlib.sha256(json.dumps([str(slot.place.path), slot.key]).encode()).hexdigest()
+    return f"{slot.client.name}-{digest[:6]}"
+
+
+def headers_command(home: Home, program: Path) -> str:
+    words = [str(program.with_stem("pickclip-setup")), "token", "headers", *arguments(home, EntryOptions())]
+    if sys.platform == "win32":
+        # cmd.exe splits at & and ^ too, unless they are quoted.
+        return " ".join(word if word.replace("-", "").isalpha() else f'"{word}"' for word in words)
+    return shlex.join(words)
+
+
+def _port(home: Home) -> int:
+    import socket
+
+    from pickclip_core.settings import PORT, Settings
+
+    if pinned := Settings(home)[PORT]:
+        return pinned
+    # Spread by data folder, so that two people on one machine do not both pin the first port.
+    start = int(hashlib.sha256(bytes(home.root)).hexdigest(), 16) % len(_PORTS)
+    for port in (*_PORTS[start:], *_PORTS[:start]):
+        with socket.socket() as probe:
+            try:
+                probe.bind(("127.0.0.1", port))
+            except OSError:
+                continue
+        return port
+    raise PickclipError("No free port was found to pin.", "Choose one with `pickclip-setup settings set port PORT`.")
