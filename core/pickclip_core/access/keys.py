@@ -1,5 +1,6 @@
 """Named keys: credentials with chosen scopes, shown once and stored hashed."""
 
+import re
 import secrets
 import time
 from collections.abc import Iterable
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 
 from pickclip_core.access.token import fingerprint
 from pickclip_core.documents import DamagedFileError, Document
+from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
 
 PREFIX = "pk_live_"
@@ -43,12 +45,24 @@ def find(home: Home, secret: str) -> Key | None:
     return next((key for key in listed(home) if key.sha256 == wanted), None)
 
 
+def create(home: Home, name: str, scopes: Iterable[str]) -> str:
+    """The secret of a new key."""
+    if not re.fullmatch(r"\w[\w .-]{0,59}", name):
+        raise PickclipError(f"{name!r} cannot name a key.", "Use up to 60 letters, digits, spaces, dots and dashes.")
+    secret = new_secret()
+    home.create()
+    with document(home).edit() as fields:
+        if name in fields.setdefault("keys", {}):
+            raise PickclipError(f"There is already a key named {name!r}.", "Revoke it first, or choose another name.")
+        fields["keys"][name] = _stored(secret, scopes)
+    return secret
+
+
 def save(home: Home, name: str, secret: str, scopes: Iterable[str]) -> None:
     """An earlier key of that name stops working."""
     home.create()
     with document(home).edit() as fields:
-        key = {"scopes": sorted(scopes), "createdAt": time.time(), "sha256": fingerprint(secret)}
-        fields.setdefault("keys", {})[name] = key
+        fields.setdefault("keys", {})[name] = _stored(secret, scopes)
 
 
 def revoke(home: Home, name: str) -> bool:
@@ -57,3 +71,7 @@ def revoke(home: Home, name: str) -> bool:
         return False
     with document(home).edit() as fields:
         return fields["keys"].pop(name, None) is not None
+
+
+def _stored(secret: str, scopes: Iterable[str]) -> dict[str, object]:
+    return {"scopes": sorted(scopes), "createdAt": time.time(), "sha256": fingerprint(secret)}

@@ -32,5 +32,6 @@ TOOLSETS = tuple(dict.fromkeys(scope.toolset for scope in SCOPES.values()))
 class Credential:
     """Whoever a request's bearer token stands for."""
 
-    name: str
+    key: str | None
+    """The name of the key; None for the install token."""
     scopes: frozenset[str]

@@ -14,9 +14,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from pickclip_bridge.home import ENDPOINTS
 from pickclip_core import control
 from pickclip_core.access import keys, token
+from pickclip_core.access.rate import RateLimit
 from pickclip_core.access.scopes import SCOPES, TOOLSETS, Credential
 from pickclip_core.errors import PickclipError, describe_os_error
 from pickclip_core.server import guard
+from pickclip_core.server.activity import Activity
 from pickclip_core.server.toolsets import registry
 from pickclip_core.server.toolsets.declaration import Context, Toolset
 from pickclip_core.server.toolsets.mcp_app import CREDENTIAL, mcp_app
@@ -32,6 +34,8 @@ class App:
         self._verbs = verbs
         self._secret = secret
         self._tasks = tasks
+        self._rate = RateLimit()
+        self._activity = Activity(context.home, tasks)
         self._mounted: dict[str, ASGIApp] = {}
         self._mounting = asyncio.Lock()
         # Threads of their own, so that `stop` gets through while slow tools fill the shared pool.
@@ -55,9 +59,10 @@ class App:
             return await self._control(path.removeprefix(control.ROUTE), request)
         if (name := _TOOLSET_AT.get(path.rstrip("/"))) is None:
             raise guard.RefusedError(404, "There is nothing here. The MCP endpoint is /mcp.")
-        request.scope[CREDENTIAL] = guard.admit(self._context.home, name, request.headers, self._identify)
+        credential = request.scope[CREDENTIAL] = guard.admit(self._context.home, name, request.headers, self._identify)
         toolset = registry.load(name)
         guard.check_message(request.method, request.headers, toolset.max_body_bytes)
+        guard.check_rate(self._rate, credential)
         async with self._mounting:
             if name not in self._mounted:
                 self._mounted[name] = await self._tasks.start(self._mount, toolset)
@@ -67,10 +72,10 @@ class App:
         if secret.startswith(keys.PREFIX):
             key = keys.find(self._context.home, secret)
             return Credential(key.name, key.scopes) if key else None
-        return Credential("token", frozenset(SCOPES)) if token.matches(self._context.home, secret) else None
+        return Credential(None, frozenset(SCOPES)) if token.matches(self._context.home, secret) else None
 
     async def _mount(self, toolset: Toolset, *, task_status: TaskStatus[ASGIApp]) -> None:
-        manager = mcp_app(toolset, self._context)
+        manager = mcp_app(toolset, self._context, self._activity)
         async with manager.run():
             task_status.started(manager.handle_request)
             await anyio.sleep_forever()

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from starlette.datastructures import Headers
 
 from pickclip_bridge.home import READ_ONLY_HEADER
-from pickclip_core.access import switches
+from pickclip_core.access import rate, switches
 from pickclip_core.access.scopes import READ_SCOPES, Credential
 from pickclip_core.home import Home
 
@@ -61,6 +61,12 @@ def check_message(method: str, headers: Headers, max_bytes: int) -> None:
         raise RefusedError(406, "Send the header `Content-Type: application/json`.")
     if int(headers.get("content-length", 0)) > max_bytes:
         raise RefusedError(413, f"The request is too large: the limit is {max_bytes:,} bytes.")
+
+
+def check_rate(limit: rate.RateLimit, credential: Credential) -> None:
+    if credential.key is not None and (wait := limit.seconds_to_wait(credential.key)):
+        message = f"This key has made {rate.REQUESTS} requests in the last minute. Try again in {wait} s."
+        raise RefusedError(429, message, {"Retry-After": str(wait)})
 
 
 def _is_json(media_type: str) -> bool:

@@ -11,6 +11,7 @@ NAMES = (
     "restore",
     "config",
     "token",
+    "keys",
     "extension",
     "enable",
     "disable",

@@ -1,8 +1,9 @@
 import click
 
 from pickclip_core import control, lifecycle
-from pickclip_core.access import switches
+from pickclip_core.access import callers, switches
 from pickclip_core.clipboard import desktops
+from pickclip_core.history.clip import timestamp
 from pickclip_core.home import Home
 from pickclip_core.terminal import inert, json_option, print_json
 from pickclip_installer.extension.states import ExtensionState, extension_states
@@ -34,6 +35,16 @@ def command(as_json: bool) -> None:
                     {"client": each.client, "name": each.name, "path": str(each.path), "state": each.state}
                     for each in clients
                 ],
+                "callers": [
+                    {
+                        "name": each.name,
+                        "key": each.key,
+                        "lastTool": each.last_tool,
+                        "lastCalledAt": timestamp(each.last_at),
+                        "calls": each.calls,
+                    }
+                    for each in callers.listed(home)
+                ],
                 "extensions": [_extension_json(each) for each in extensions],
             }
         )
@@ -54,6 +65,9 @@ def command(as_json: bool) -> None:
         _line(each.client, f"{each.name}: {each.state} ({each.path})")
     for state in extensions:
         _show_extension(state)
+    for caller in callers.listed(home):
+        name = " ".join(caller.name.split()) + (f" (key {caller.key})" if caller.key else "")
+        _line("Called by", f"{name}: {caller.last_tool} at {timestamp(caller.last_at)}, {caller.calls:,} in all")
 
 
 def _extension_json(state: ExtensionState) -> dict[str, object]:

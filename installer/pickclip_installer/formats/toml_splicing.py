@@ -25,7 +25,7 @@ def render(value: Any) -> str:
             "The entry holds a path or value that is not UTF-8, which TOML cannot store.",
             "Rename it, then run the command again.",
         )
-    return tomlkit.item(value).as_string()
+    return str(tomlkit.item(value).as_string())
 
 
 def render_table(path: KeyPath, entry: Entry, newline: str) -> str:

@@ -13,6 +13,7 @@ from pickclip_bridge import __version__
 from pickclip_core.access import switches
 from pickclip_core.access.scopes import Credential
 from pickclip_core.errors import PickclipError, describe_os_error
+from pickclip_core.server.activity import Activity
 from pickclip_core.server.toolsets.budget import as_text
 from pickclip_core.server.toolsets.declaration import Context, Tool, Toolset
 
@@ -22,7 +23,7 @@ CREDENTIAL = "pickclip.credential"
 """The key under which the guard leaves a request's Credential in its ASGI scope."""
 
 
-def mcp_app(toolset: Toolset, context: Context) -> StreamableHTTPSessionManager:
+def mcp_app(toolset: Toolset, context: Context, activity: Activity) -> StreamableHTTPSessionManager:
     tools = {tool.name: tool for tool in toolset.tools}
     described = {tool.name: _describe(tool) for tool in toolset.tools}
 
@@ -33,6 +34,8 @@ def mcp_app(toolset: Toolset, context: Context) -> StreamableHTTPSessionManager:
     async def call_tool(ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in tools:
             raise MCPError(types.INVALID_PARAMS, f"There is no tool {params.name[:80]!r}.")
+        assert ctx.request is not None
+        activity.note(ctx.request.headers, _credential(ctx), params.name)
         arguments = params.arguments or {}
         return await anyio.to_thread.run_sync(_call, tools[params.name], context, _credential(ctx), arguments)
 

@@ -1,0 +1,42 @@
+"""Noting each tool call for `status`."""
+
+import logging
+from urllib.parse import unquote
+
+import anyio
+from anyio.abc import TaskGroup
+from starlette.datastructures import Headers
+
+from pickclip_bridge.home import CLIENT_HEADER
+from pickclip_core.access.callers import Tally
+from pickclip_core.access.scopes import Credential
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+
+log = logging.getLogger(__name__)
+
+_SAVE_SECONDS = 1
+
+
+class Activity:
+    def __init__(self, home: Home, tasks: TaskGroup) -> None:
+        self._home = home
+        self._tasks = tasks
+        self._unsaved: Tally | None = None
+
+    def note(self, headers: Headers, credential: Credential, tool: str) -> None:
+        if self._unsaved is None:
+            self._unsaved = Tally()
+            self._tasks.start_soon(self._save_soon, self._unsaved)
+        name = unquote(headers.get(CLIENT_HEADER, "")) or headers.get("user-agent", "").partition("/")[0]
+        self._unsaved.add(name or "unnamed client", credential.key, tool)
+
+    async def _save_soon(self, tally: Tally) -> None:
+        try:
+            await anyio.sleep(_SAVE_SECONDS)
+        finally:  # also when the daemon stops
+            self._unsaved = None
+            try:
+                tally.save(self._home)
+            except (PickclipError, OSError) as error:
+                log.warning("The list of callers was not saved: %s", error)

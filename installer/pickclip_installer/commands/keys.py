@@ -1,0 +1,54 @@
+"""`pickclip-setup keys`."""
+
+import click
+
+from pickclip_core.access import keys, switches
+from pickclip_core.access.scopes import SCOPES
+from pickclip_core.errors import PickclipError
+from pickclip_core.history.clip import timestamp
+from pickclip_core.home import Home
+from pickclip_core.terminal import json_option, print_json, print_table, say
+
+_SCOPE = click.Choice(tuple(SCOPES))
+
+
+@click.group("keys")
+def command() -> None:
+    """Named keys, for HTTP clients that should have only some scopes."""
+
+
+@command.command()
+@click.argument("name")
+@click.option("--allow", "allowed", multiple=True, required=True, type=_SCOPE, help="A scope; more may follow it.")
+@click.argument("more", metavar="[SCOPE]...", nargs=-1, type=_SCOPE)
+def create(name: str, allowed: tuple[str, ...], more: tuple[str, ...]) -> None:
+    """Make a key and print it, this once."""
+    home, scopes = Home.find(), sorted({*allowed, *more})
+    click.echo(keys.create(home, name, scopes))
+    say(f"The key {name} may {', and '.join(SCOPES[scope].allows for scope in scopes)}. It is not shown again.")
+    on = switches.read(home)
+    for switch in dict.fromkeys([switches.AI_TOOLS, *(SCOPES[scope].toolset for scope in scopes), *scopes]):
+        if switch not in on:
+            say(f"Note: {switches.refusal(switch)}")
+
+
+@command.command("list")
+@json_option
+def list_keys(as_json: bool) -> None:
+    """Show each key's name and scopes."""
+    rows = [(key.name, timestamp(key.created_at), sorted(key.scopes)) for key in keys.listed(Home.find())]
+    if as_json:
+        print_json({"keys": [dict(zip(("name", "createdAt", "scopes"), row, strict=True)) for row in rows]})
+    elif rows:
+        print_table(("Name", "Created", "Scopes"), [(name, at, " ".join(scopes)) for name, at, scopes in rows])
+    else:
+        say("There are no keys. `pickclip-setup keys create` makes one.")
+
+
+@command.command()
+@click.argument("name")
+def revoke(name: str) -> None:
+    """End a key: its next request fails."""
+    if not keys.revoke(Home.find(), name):
+        raise PickclipError(f"There is no key named {name!r}.", "`pickclip-setup keys list` shows them.")
+    say(f"The key {name} is revoked.")
