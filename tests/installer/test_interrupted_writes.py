@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.installer.test_ordinary_files import PLAIN, document, given, install, servers
+from tests.support.configs import PLAIN, document, given, install, servers
 from tests.support.user import SCRIPTS, User
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals and limits")

@@ -15,7 +15,7 @@ from click.testing import CliRunner
 from pickclip_installer import backups
 from pickclip_installer.commands.install import command as install_command
 from pickclip_installer.machine import Machine
-from tests.installer.test_ordinary_files import (
+from tests.support.configs import (
     ACCENTED,
     NOTES,
     OURS,
