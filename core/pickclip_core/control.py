@@ -64,10 +64,13 @@ def status(home: Home) -> DaemonStatus | None:
     )
 
 
-def reload(home: Home) -> None:
-    """Have a running daemon bring its port and `mcp.json` in line with the settings, switches and token."""
+def reload(home: Home, *, token: str | None = None) -> None:
+    """Have a running daemon bring its port and `mcp.json` in line with the settings, switches and token.
+
+    A new `token` is handed over, so that the daemon need not ask the keyring for it.
+    """
     with contextlib.suppress(NotRunningError):
-        call(home, "reload")
+        call(home, "reload", {"token": token})
 
 
 def call(home: Home, verb: str, arguments: dict[str, Any] | None = None, *, timeout: float = 30) -> dict[str, Any]:

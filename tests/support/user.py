@@ -15,6 +15,8 @@ from pickclip_core.home import Home
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 BRIDGE = SCRIPTS / ("pickclip-mcp-bridge.exe" if sys.platform == "win32" else "pickclip-mcp-bridge")
+NO_KEYRING = {} if sys.platform == "linux" else {"PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"}
+"""A throwaway home does not hide the real keyring of macOS or Windows. Linux has none without a bus address."""
 
 
 def eventually(check, timeout=20):
@@ -28,8 +30,8 @@ def eventually(check, timeout=20):
 
 def bare_environment(home):
     if sys.platform != "win32":
-        return {"HOME": str(home), "PATH": "/usr/bin:/bin"}
-    system = {name: os.environ[name] for name in ("SYSTEMROOT", "PATH")}
+        return {"HOME": str(home), "PATH": "/usr/bin:/bin", **NO_KEYRING}
+    system = {name: os.environ[name] for name in ("SYSTEMROOT", "PATH")} | NO_KEYRING
     folders = {"APPDATA": home / "AppData/Roaming", "LOCALAPPDATA": home / "AppData/Local", "TEMP": home}
     return {**system, "HOME": str(home), "USERPROFILE": str(home), **{k: str(v) for k, v in folders.items()}}
 

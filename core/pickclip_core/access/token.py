@@ -3,35 +3,170 @@
 import contextlib
 import hashlib
 import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 
-from pickclip_core.documents import Document
+from pickclip_bridge import discovery
+from pickclip_bridge.locks import is_held
+from pickclip_core.access import keyring_store
+from pickclip_core.access.keyring_store import KeyringError
+from pickclip_core.documents import Document, Fields
+from pickclip_core.errors import PickclipError, describe_os_error
 from pickclip_core.files import write_private
 from pickclip_core.home import Home
 
 PREFIX = "pickclip_"
+TEMPORARY_PREFIX = f"{PREFIX}temporary."
+"""No lasting token has a dot in it."""
+ITEM = "token"
+
+Store = Literal["keyring", "file"]
+
+_REGENERATE = "`pickclip-setup token regenerate`"
+_temporary: dict[tuple[Path, str], str] = {}
+"""In the daemon's memory alone, by data folder and the hash it stands in for, so that a rotation ends it."""
+
+
+class UnreadableTokenError(PickclipError):
+    """There is a token, and clients that hold it still get in, but its value cannot be had."""
+
+
+class LostTokenError(UnreadableTokenError):
+    def __init__(self, where: str) -> None:
+        super().__init__(f"The token is no longer in {where}.", f"Run {_REGENERATE}.")
+
+
+@dataclass(frozen=True)
+class TokenHealth:
+    store: Store | None
+    """None before there is a token, or if its record is damaged."""
+    problem: str | None
+    temporary: bool
+    """Whether the daemon is on a temporary token."""
 
 
 def fingerprint(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
+def current(home: Home) -> str:
+    """The token, made on first use and never because a read failed. `mcp.json` spares a keyring prompt."""
+    record = _record(home).read()
+    if (found := discovery.read(home.layout)) and _fits(found.token, record):
+        return found.token
+    if "sha256" in record:
+        with contextlib.suppress(LostTokenError):  # a rotation may be half way: look again under its lock
+            return _load(home, record)
+    home.create()
+    with _record(home).edit() as record:
+        return _load(home, record) if "sha256" in record else _make(home, record)
+
+
+def regenerate(home: Home) -> str:
+    """A new token. The old one and any temporary one are dead on return."""
+    home.create()
+    with _record(home).edit() as record:
+        return _make(home, record)
+
+
+def matches(home: Home, secret: str) -> bool:
+    """Whether the daemon is to let `secret` in."""
+    record = _record(home).read()
+    if stand_in := _temporary.get((home.root, _hash(record))):
+        return _fits(secret, record) or secrets.compare_digest(fingerprint(secret), fingerprint(stand_in))
+    return _fits(secret, record)
+
+
+def store(home: Home) -> Store | None:
+    return _store(_record(home).read())
+
+
+def health(home: Home) -> TokenHealth:
+    """Tries the store as a daemon would at its next start. It writes nothing."""
+    found = discovery.read(home.layout)
+    temporary = bool(found and found.token.startswith(TEMPORARY_PREFIX) and is_held(home.layout.serving_lock))
+    where = None
+    try:
+        record = _record(home).read()
+        if where := _store(record):
+            _load(home, record)
+    except PickclipError as error:
+        return TokenHealth(where, error.cause, temporary)
+    except OSError as error:
+        return TokenHealth(where, describe_os_error(error), temporary)
+    return TokenHealth(where, None, temporary)
+
+
+class Holder:
+    """The daemon's copy of the token, which outlasts a keyring that locks."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._token = ""
+
+    def fetch(self) -> str:
+        """This can wait on the keyring, and raises UnreadableTokenError."""
+        return self._token if _fits(self._token, _record(self._home).read()) else current(self._home)
+
+    def settle(self, offered: str | None) -> str:
+        """What goes into `mcp.json`: the token, if it is offered or held, or else a temporary one."""
+        record = _record(self._home).read()
+        key = (self._home.root, _hash(record))
+        if offered and _fits(offered, record):
+            self._token = offered
+        if _fits(self._token, record):
+            _temporary.pop(key, None)
+            return self._token
+        return _temporary.setdefault(key, TEMPORARY_PREFIX + secrets.token_urlsafe(32))
+
+
 def _record(home: Home) -> Document:
     return Document(home.private / "token.json")
 
 
-def current(home: Home) -> str:
-    """The token, made on first use."""
-    home.create()
-    file = home.private / "token"
-    with _record(home).edit() as record:
-        with contextlib.suppress(FileNotFoundError):
-            if fingerprint(stored := file.read_text("ascii", "replace")) == record.get("sha256"):
-                return stored
-        token = PREFIX + secrets.token_urlsafe(32)
-        write_private(file, token.encode())
-        record["sha256"] = fingerprint(token)
-        return token
+def _file(home: Home) -> Path:
+    return home.private / "token"
 
 
-def matches(home: Home, secret: str) -> bool:
-    return secrets.compare_digest(fingerprint(secret), _record(home).read().get("sha256", ""))
+def _hash(record: Fields) -> str:
+    return str(record.get("sha256", ""))
+
+
+def _fits(secret: str, record: Fields) -> bool:
+    return secrets.compare_digest(fingerprint(secret).encode(), _hash(record).encode(errors="replace"))
+
+
+def _store(record: Fields) -> Store | None:
+    if "sha256" not in record:
+        return None
+    return "keyring" if record.get("store") == "keyring" else "file"
+
+
+def _load(home: Home, record: Fields) -> str:
+    in_keyring = _store(record) == "keyring"
+    try:
+        stored = keyring_store.get(home, ITEM) if in_keyring else _file(home).read_text("ascii", "replace")
+    except FileNotFoundError:
+        stored = None
+    except (KeyringError, OSError) as error:
+        why = error.cause if isinstance(error, KeyringError) else describe_os_error(error)
+        advice = "Unlock the keyring in your desktop session" if in_keyring else "Make the file readable"
+        raise UnreadableTokenError(f"The token cannot be read. {why}", f"{advice}, or run {_REGENERATE}.") from error
+    if stored is None or not _fits(stored, record):
+        raise LostTokenError("the keyring" if in_keyring else str(_file(home)))
+    return stored
+
+
+def _make(home: Home, record: Fields) -> str:
+    token = PREFIX + secrets.token_urlsafe(32)
+    try:
+        keyring_store.set(home, ITEM, token)
+    except KeyringError:
+        write_private(_file(home), token.encode())
+        record["store"] = "file"
+    else:
+        _file(home).unlink(missing_ok=True)
+        record["store"] = "keyring"
+    record["sha256"] = fingerprint(token)
+    return token

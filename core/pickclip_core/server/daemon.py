@@ -35,6 +35,7 @@ class Daemon:
         self._context = Context(home, self._clipboard, backend)
         self._secret = secrets.token_urlsafe(32)
         self._publication = Publication(home, self._secret)
+        self._token = token.Holder(home)
         self._listener: Listener | None = None
         self._port_problem: str | None = None
         self._changing = threading.Lock()
@@ -68,16 +69,25 @@ class Daemon:
         )
         return dataclasses.asdict(status)
 
-    def _reload(self, _: dict[str, Any]) -> dict[str, Any]:
+    def _reload(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        # Outside the lock, so that a keyring that hangs holds up neither a rotation nor a stop.
+        offered = arguments.get("token") or self._fetch_token()
         with self._changing:
             if self._leaving:
                 return {}
-            install_token = token.current(self._home) if switches.AI_TOOLS in switches.read(self._home) else None
+            install_token = self._token.settle(offered) if switches.AI_TOOLS in switches.read(self._home) else None
             earlier, self._listener = self._listener, self._listen(Settings(self._home)[PORT])
             self._publication.publish(self._listener.port, install_token)
             if earlier and earlier is not self._listener:
                 earlier.close()
         return {}
+
+    def _fetch_token(self) -> str | None:
+        try:
+            return self._token.fetch() if switches.AI_TOOLS in switches.read(self._home) else None
+        except token.UnreadableTokenError as error:
+            log.warning("%s Bridges get a temporary token.", error.cause)
+            return None
 
     def _listen(self, pinned: int) -> Listener:
         """A pinned port that is taken costs HTTP entries their server, but not bridges, and not the recording."""

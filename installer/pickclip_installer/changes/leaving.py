@@ -5,7 +5,8 @@ import shutil
 from dataclasses import dataclass
 
 from pickclip_core import lifecycle
-from pickclip_core.access import switches
+from pickclip_core.access import keyring_store, switches, token
+from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
 from pickclip_installer.plan import Outcome
 
@@ -29,12 +30,24 @@ class PurgeData:
     home: Home
 
     def preview(self) -> Outcome:
-        return Outcome(f"Would delete {self.home.private}: the history, settings and backups.")
+        return Outcome(f"Would delete {self.home.private}: the history, settings and backups, and the token.")
 
     def apply(self) -> Outcome:
+        notes = self._clear_keyring()
         with contextlib.suppress(FileNotFoundError):
             shutil.rmtree(self.home.private.resolve())
         self.home.private.unlink(missing_ok=True)  # if it was a link to another disk
         with contextlib.suppress(OSError):  # another app may keep files there
             self.home.root.rmdir()
-        return Outcome(f"Deleted {self.home.private}.")
+        return Outcome(f"Deleted {self.home.private}.", notes=notes)
+
+    def _clear_keyring(self) -> tuple[str, ...]:
+        """Tried whatever the record says, since a rotation under a locked keyring leaves a dead item there."""
+        try:
+            keyring_store.delete(self.home, token.ITEM)
+        except keyring_store.KeyringError as error:
+            with contextlib.suppress(PickclipError, OSError):
+                if token.store(self.home) == "keyring":
+                    item = keyring_store.account(self.home, token.ITEM)
+                    return (f'Warning: the keyring item "{item}" is left, and opens nothing now. {error.cause}',)
+        return ()

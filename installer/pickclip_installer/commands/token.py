@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import click
@@ -7,12 +8,47 @@ from pickclip_core import lifecycle
 from pickclip_core.access import switches, token
 from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
-from pickclip_core.terminal import print_json
+from pickclip_core.terminal import confirm, print_json, say, yes_option
 
 
 @click.group("token")
 def command() -> None:
     """The bearer token of HTTP clients."""
+
+
+@command.command()
+def show() -> None:
+    """Print the token. Whoever has it can use every tool that is switched on."""
+    click.echo(token.current(Home.find()))
+
+
+@command.command()
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@yes_option
+def regenerate(dry_run: bool, yes: bool) -> None:
+    """Replace the token, here and in every entry that Pickclip wrote it into.
+
+    The old token stops working at once. Bridges and named keys carry on.
+    """
+    # Imported here, since clients wait for `headers` on every connection.
+    from pickclip_installer import bridge
+    from pickclip_installer.changes.rotation import RegenerateToken, renewals
+    from pickclip_installer.plan import carry_out
+
+    home = Home.find()
+    plan = renewals(home, bridge.find_program())
+    if not dry_run:
+        confirm("Replace the token? Wherever you pasted it by hand, it will stop working.", yes=yes)
+    if carry_out([RegenerateToken(home)], dry_run=dry_run).failed:
+        sys.exit(1)
+    edits = carry_out(plan, dry_run=dry_run)
+    if not dry_run:
+        changed = {edit.slot.client.name: edit.slot.client for edit, outcome in edits.done if outcome.changed}
+        for client in changed.values():
+            say(f"Next: {client.restart}")
+        say("For a client that you set up by hand, `pickclip-setup token show` prints the new token.")
+    if edits.failed:
+        sys.exit(1)
 
 
 @command.command()

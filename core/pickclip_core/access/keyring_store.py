@@ -1,0 +1,77 @@
+"""Named secrets of a data folder, in the OS keyring.
+
+A locked keyring can block for ever on a dialog that nobody sees, and a thread cannot be ended. So each call is made by
+a process of its own, which also keeps `keyring` out of the daemon's memory. Secrets cross on its pipes alone.
+"""
+
+import json
+import os
+import subprocess
+import sys
+
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+
+SERVICE = "Pickclip"
+TIMEOUT_SECONDS = 6.0
+
+_NO_KEYRING = ("keyring.backends.fail.Keyring", "keyring.backends.null.Keyring")
+_ABSENT = "No keyring can be reached from this session."
+_CAUSES = {"NoKeyringError": _ABSENT, "KeyringLocked": "The keyring is locked."}
+
+
+class KeyringError(PickclipError):
+    """The keyring is absent, locked or silent. This says nothing of whether it holds the secret."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause, "Unlock the keyring in your desktop session, and try again there.")
+
+
+def may_exist() -> bool:
+    """False where it is plain without asking that there is no keyring."""
+    if os.environ.get("PYTHON_KEYRING_BACKEND") in _NO_KEYRING:
+        return False
+    return sys.platform in ("darwin", "win32") or bool(os.environ.get("DBUS_SESSION_BUS_ADDRESS"))
+
+
+def get(home: Home, name: str) -> str | None:
+    """None if the keyring answers that it has no such item."""
+    return _ask("get", home, name)
+
+
+def set(home: Home, name: str, secret: str) -> None:
+    if _ask("set", home, name, secret) != secret:
+        raise KeyringError("The keyring did not keep what it was given.")
+
+
+def delete(home: Home, name: str) -> None:
+    """An item that is not there is no error."""
+    _ask("delete", home, name)
+
+
+def account(home: Home, name: str) -> str:
+    """The item's name, as the system's keyring app shows it under `SERVICE`."""
+    return f"{name} for {os.fsencode(home.root.resolve()).decode(errors='backslashreplace')}"
+
+
+def _ask(verb: str, home: Home, name: str, secret: str | None = None) -> str | None:
+    if not may_exist():
+        raise KeyringError(_ABSENT)
+    request = {"verb": verb, "service": SERVICE, "account": account(home, name), "secret": secret}
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", f"{__package__}.keyring_call"],
+            input=json.dumps(request).encode(),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            timeout=TIMEOUT_SECONDS,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        reply: dict[str, str] = json.loads(done.stdout)
+    except subprocess.TimeoutExpired:
+        raise KeyringError(f"The keyring did not answer within {TIMEOUT_SECONDS:g} seconds.") from None
+    except (OSError, ValueError):
+        raise KeyringError("The process that asks the keyring ended with no answer.") from None
+    if error := reply.get("error"):
+        raise KeyringError(_CAUSES.get(error, f"The keyring refused the request ({error})."))
+    return reply.get("secret")

@@ -1,0 +1,94 @@
+"""Replacing the install token, and the copies of it that Pickclip wrote into clients' files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pickclip_core import control, lifecycle
+from pickclip_core.access import token
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+from pickclip_installer import receipts
+from pickclip_installer.bridge import Transport
+from pickclip_installer.changes.edits import PutEntry
+from pickclip_installer.entries import Found, inspect
+from pickclip_installer.plan import Outcome
+from pickclip_installer.slots import Slot
+
+
+@dataclass(frozen=True)
+class RegenerateToken:
+    home: Home
+
+    def preview(self) -> Outcome:
+        token.store(self.home)  # a damaged record refuses the dry run too
+        return Outcome("Would make a new token. The old one would stop working at once.")
+
+    def apply(self) -> Outcome:
+        lifecycle.restart_if_outdated(self.home)
+        fresh, notes = token.regenerate(self.home), []
+        try:
+            control.reload(self.home, token=fresh)
+        except PickclipError as error:  # the token has changed all the same, so the entries must follow
+            notes.append(f"Warning: the daemon did not take the new token. {error}")
+        where = "the keyring" if token.store(self.home) == "keyring" else "a private file, as no keyring would take it"
+        return Outcome(f"The old token no longer works. The new one is in {where}.", notes=tuple(notes))
+
+
+@dataclass(frozen=True)
+class RenewEntry:
+    """Gives the new token to an entry that holds an earlier one. It never adds an entry."""
+
+    home: Home
+    slot: Slot
+    program: Path
+
+    def preview(self) -> Outcome:
+        found = inspect(self.home, self.slot)
+        if not _holds_token(found):
+            return self._left()
+        found.file.require_writable()
+        return Outcome(f"Would put the new token in {self.slot}.")
+
+    def apply(self) -> Outcome:
+        try:
+            return _PutIfHeld(self.home, self.slot, self.program).apply()
+        except _NotHeldError:
+            return self._left()
+        except PickclipError as error:
+            raise PickclipError(
+                f"{self.slot} still has the old token. {error.cause}",
+                "Correct that, then run `pickclip-setup token regenerate` again.",
+            ) from error
+
+    def _left(self) -> Outcome:
+        return Outcome(f"Left {self.slot} as it is: no entry there holds the token.", changed=False)
+
+
+def renewals(home: Home, program: Path) -> list[RenewEntry]:
+    """One for each entry that was written with the token. Bridges, header commands and keys need none."""
+    return [
+        RenewEntry(home, receipt.slot, program)
+        for receipt in receipts.everywhere(home)
+        if receipt.options.transport is Transport.HTTP
+        and not receipt.options.read_only
+        and not receipt.slot.shape.helper_key
+    ]
+
+
+class _NotHeldError(Exception):
+    pass
+
+
+class _PutIfHeld(PutEntry):
+    """Asks on every attempt, since the client may take the entry out between two of them."""
+
+    def _apply_once(self) -> Outcome:
+        if not _holds_token(inspect(self.home, self.slot)):
+            raise _NotHeldError
+        return super()._apply_once()
+
+
+def _holds_token(found: Found) -> bool:
+    """An entry that has since been pointed at another address is the person's own business."""
+    remote, receipt = found.remote, found.receipt
+    return bool(remote and receipt and remote.url == receipt.address and (remote.token or "").startswith(token.PREFIX))
