@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pickclip_bridge.errors import Unavailable
-from pickclip_bridge.launch import start_daemon
+from pickclip_bridge.launch import SERVICE_SECONDS, start_daemon
 from pickclip_bridge.locks import is_held
 from pickclip_core import control
 from pickclip_core.clipboard import desktops
@@ -46,6 +46,29 @@ def record_launch(home: Home, session: Mapping[str, str]) -> dict[str, str]:
     return dict(session)
 
 
+def record_service(home: Home, command: list[str] | None) -> None:
+    """Note how to have the service manager start the daemon."""
+    with launch_record(home).edit() as record:
+        record["service"] = command
+
+
+def record_supervised(home: Home, supervised: bool) -> None:
+    with launch_record(home).edit() as record:
+        record["supervised"] = supervised
+
+
+def is_supervised(home: Home) -> bool:
+    """Whether the latest daemon was started by a service manager, which restarts it after a crash."""
+    return bool(launch_record(home).read().get("supervised"))
+
+
+def await_supervised(home: Home) -> None:
+    """Give a daemon that the service manager has just started the time to take over."""
+    deadline = time.monotonic() + SERVICE_SECONDS
+    while not (is_held(home.layout.serving_lock) and is_supervised(home)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+
+
 def is_stopped(home: Home) -> bool:
     """Whether the person has asked that nothing start the daemon."""
     return os.path.exists(home.layout.stopped)
@@ -59,13 +82,19 @@ def is_better(backend: str, session: Mapping[str, str], running: DaemonStatus) -
 
 
 def start(home: Home) -> DaemonStatus:
-    """Leave a daemon running that is of this install, on the best clipboard to be had, with current settings."""
+    """Leave a daemon running that is of this install, on the best clipboard to be had, with current settings.
+
+    Where a service manager is recorded, it is asked to run that daemon.
+    """
     running = control.status(home)
     on_desktop = running and _has_desktop(running.session) and not running.clipboard_problem
     session = record_launch(home, running.session if running and on_desktop else desktops.session_of(os.environ))
     backend = desktops.choose(Settings(home)[BACKEND], session)
     Path(home.layout.stopped).unlink(missing_ok=True)
-    if running and (control.is_outdated(home) or backend != running.backend or is_better(backend, session, running)):
+    is_stray = launch_record(home).read()["service"] and not is_supervised(home)
+    if running and (
+        is_stray or control.is_outdated(home) or backend != running.backend or is_better(backend, session, running)
+    ):
         end(home)
     start_on_demand(home)
     control.reload(home)

@@ -1,4 +1,4 @@
-"""One install, step by step: write the entries, start serving, prove each entry, and say what comes next."""
+"""One install, step by step: entries, the login agent, the daemon, a proof of each entry, and what comes next."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from pickclip_installer.bridge import EntryOptions, Transport
 from pickclip_installer.changes.edits import PutEntry
 from pickclip_installer.extension.apps import App, installed
 from pickclip_installer.machine import Machine
-from pickclip_installer.plan import carry_out
+from pickclip_installer.plan import Change, carry_out
 from pickclip_installer.slots import Slot
 
 
@@ -25,6 +25,7 @@ class Request:
     force: bool
     config_only: bool
     dry_run: bool
+    no_agent: bool = False
 
 
 def install(home: Home, machine: Machine, request: Request) -> bool:
@@ -34,9 +35,9 @@ def install(home: Home, machine: Machine, request: Request) -> bool:
         PutEntry(home, slot, program, request.read_only, request.force, request.transport) for slot in request.slots
     ]
     edits = carry_out(plan, dry_run=request.dry_run)
-    ready, handed_over = [edit.slot for edit, _ in edits.done], True
+    ready, rest_worked = [edit.slot for edit, _ in edits.done], True
     if (ready or request.apps) and not request.config_only:  # with nothing written, nobody has a use for a recording
-        ready, handed_over = _connect(home, machine, request, ready)
+        ready, rest_worked = _connect(home, machine, request, ready)
 
     changed = [edit.slot for edit, outcome in edits.done if outcome.changed]
     doubles = remarks.doubles(home, machine, ready, request.apps, request.toolsets)
@@ -50,14 +51,17 @@ def install(home: Home, machine: Machine, request: Request) -> bool:
         for client in {slot.client.name: slot.client for slot in ready}.values():
             is_new = any(slot.client is client for slot in changed)
             say(f"{'Next' if is_new else 'If Pickclip is not listed yet'}: {client.restart}")
-    return handed_over and len(ready) == len(request.slots)
+    return rest_worked and len(ready) == len(request.slots)
 
 
 def _connect(home: Home, machine: Machine, request: Request, slots: list[Slot]) -> tuple[list[Slot], bool]:
-    """The slots whose entries work, and whether every extension does."""
+    """The slots whose entries work, and whether the agent and every extension do."""
+    from pickclip_installer.changes.agent import DeclineAgent, RegisterAgent
     from pickclip_installer.changes.extension import HandOverExtension
     from pickclip_installer.changes.serving import ProveEntry, StartServing
 
+    agent: Change = DeclineAgent(home, machine) if request.no_agent else RegisterAgent(home, machine, despite_stop=True)
+    agent_failed = carry_out([agent], dry_run=request.dry_run).failed
     if carry_out([StartServing(home, request.toolsets)], dry_run=request.dry_run).failed:
         return [], False
     proofs = carry_out([ProveEntry(home, slot, machine) for slot in slots], dry_run=request.dry_run)
@@ -66,7 +70,8 @@ def _connect(home: Home, machine: Machine, request: Request, slots: list[Slot]) 
         for app in request.apps
         for toolset in request.toolsets
     ]
-    return [proof.slot for proof, _ in proofs.done], not carry_out(bundles, dry_run=request.dry_run).failed
+    bundles_failed = carry_out(bundles, dry_run=request.dry_run).failed
+    return [proof.slot for proof, _ in proofs.done], not (agent_failed or bundles_failed)
 
 
 def _extension_options(app: App, machine: Machine, toolset: str, read_only: bool | None) -> EntryOptions:

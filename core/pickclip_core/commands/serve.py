@@ -15,19 +15,26 @@ from pickclip_core.terminal import say
 
 
 @click.command("serve")
-def command() -> None:
+@click.option("--home", "folder", type=click.Path(file_okay=False), help="The data folder, in place of PICKCLIP_HOME.")
+@click.option("--supervised", is_flag=True, hidden=True)  # a service manager is starting it
+def command(folder: str | None, supervised: bool) -> None:
     """Run the daemon in the foreground."""
     os.umask(0o077)
+    if folder:
+        os.environ["PICKCLIP_HOME"] = folder
     home = Home.find()
     home.create()
+    if supervised:  # a service manager may not have been told of the display
+        os.environ.update(lifecycle.record_launch(home, desktops.session_of(os.environ)))
     session = desktops.session_of(os.environ)
     backend = desktops.choose(Settings(home)[BACKEND], session)
     lock = daemon_lock(home)
-    if not _become_the_daemon(home, lock, backend, session):
+    if not _become_the_daemon(home, lock, backend, session, supervised):
         say("The Pickclip daemon is already running.")
         return
     Path(home.layout.stopped).unlink(missing_ok=True)
     lifecycle.record_launch(home, session)
+    lifecycle.record_supervised(home, supervised)
 
     # Only now, so that a second daemon leaves before paying for the SDK's import.
     from pickclip_core.server.daemon import Daemon
@@ -38,7 +45,7 @@ def command() -> None:
     lock.release()
 
 
-def _become_the_daemon(home: Home, lock: BaseFileLock, backend: str, session: dict[str, str]) -> bool:
+def _become_the_daemon(home: Home, lock: BaseFileLock, backend: str, session: dict[str, str], supervised: bool) -> bool:
     """Take the lock, waiting out a daemon that is on its way up or down, and replacing one that has less to offer."""
     deadline = time.monotonic() + 30
     while time.monotonic() < deadline:
@@ -47,7 +54,8 @@ def _become_the_daemon(home: Home, lock: BaseFileLock, backend: str, session: di
             return True
         except Timeout:
             if running := control.status(home):
-                if not (control.is_outdated(home) or lifecycle.is_better(backend, session, running)):
+                is_stray = supervised and backend == running.backend and not lifecycle.is_supervised(home)
+                if not (is_stray or control.is_outdated(home) or lifecycle.is_better(backend, session, running)):
                     return False
                 lifecycle.record_launch(home, session)
                 lifecycle.end(home)

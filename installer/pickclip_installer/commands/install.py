@@ -31,6 +31,7 @@ from pickclip_installer.machine import Machine
 @entry_options
 @click.option("--extension", is_flag=True, help="Give Claude Desktop an extension instead of a config entry.")
 @click.option("--config-only", is_flag=True, help="Edit the client's file and do nothing else.")
+@click.option("--no-agent", is_flag=True, help="Do not start Pickclip at login.")
 @click.option("--force", is_flag=True, help="Replace somebody else's entry of the same name.")
 @dry_run_option
 def command(
@@ -43,13 +44,15 @@ def command(
     toolsets: tuple[str, ...],
     extension: bool,
     config_only: bool,
+    no_agent: bool,
     force: bool,
     dry_run: bool,
 ) -> None:
     """Connect AI clients to your clipboard.
 
-    Adds Pickclip to each client's config file, switches AI Tools on, starts the daemon and tests the connection.
-    `claude` means the Claude apps found on this machine. With no CLIENT, it offers those that it finds.
+    Adds Pickclip to each client's config file, switches AI Tools on, starts the daemon now and at each login, and
+    tests the connection. `claude` means the Claude apps found on this machine. With no CLIENT, it offers those that
+    it finds.
     """
     machine = Machine.current()
     if every or not names:
@@ -65,7 +68,7 @@ def command(
     slots = chosen_slots(names, scope, file, machine, toolsets, present_only=True)
     slots = [slot for slot in slots if slot.client.name not in [app.name for app in apps]]
 
-    request = installation.Request(slots, apps, toolsets, read_only, transport, force, config_only, dry_run)
+    request = installation.Request(slots, apps, toolsets, read_only, transport, force, config_only, dry_run, no_agent)
     absent = {slot.client.title: None for slot in slots if not file and not slot.client.is_present(machine)}
     worked = installation.install(Home.find(), machine, request)
 

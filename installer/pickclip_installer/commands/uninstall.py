@@ -10,6 +10,7 @@ from pickclip_core.home import Home
 from pickclip_core.terminal import confirm, say, yes_option
 from pickclip_installer import receipts, remarks
 from pickclip_installer.bridge import DEFAULT_TOOLSET
+from pickclip_installer.changes.agent import RemoveAgent
 from pickclip_installer.changes.edits import RemoveEntry
 from pickclip_installer.changes.leaving import PurgeData, StopServing
 from pickclip_installer.clients import CLIENTS
@@ -31,7 +32,7 @@ from pickclip_installer.slots import Slot, Target
 
 @click.command("uninstall", epilog=CLIENT_LIST)
 @clients_argument
-@click.option("--all", "every", is_flag=True, help="Remove every entry, switch AI Tools off and stop the daemon.")
+@click.option("--all", "every", is_flag=True, help="Remove every entry and the login agent, and stop the daemon.")
 @target_options
 @toolset_option
 @click.option("--purge", is_flag=True, help="With --all: also delete the history and all other data of Pickclip's.")
@@ -74,6 +75,7 @@ def command(
         say(remark)
     worked = not edits.failed
     if every and not toolsets:
+        worked &= not carry_out([RemoveAgent(home, machine)], dry_run=dry_run).failed
         worked &= _leave(home, purge=purge, entries_left=not worked, dry_run=dry_run)
     else:
         _say_what_stays(home, slots, toolsets, changed=bool(changed) and not dry_run)
@@ -98,7 +100,7 @@ def _leave(home: Home, *, purge: bool, entries_left: bool, dry_run: bool) -> boo
     if not purge:
         say("Your history is kept. `pickclip-setup uninstall --all --purge` deletes it.")
     elif entries_left:
-        say("Nothing was deleted, since the receipts and backups are needed for the entries that are left.")
+        say("Nothing was deleted, since what could not be removed still needs the data folder.")
     else:
         return not carry_out([PurgeData(home)], dry_run=dry_run).failed
     return True

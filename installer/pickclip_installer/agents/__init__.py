@@ -1,0 +1,66 @@
+"""Login agents, which start the daemon when the person logs in: one module a system."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from pickclip_core.home import Home
+from pickclip_installer.agents.agent import Agent
+from pickclip_installer.agents.autostart import Autostart
+from pickclip_installer.agents.launchd import Launchd
+from pickclip_installer.agents.run_key import RunKey
+from pickclip_installer.agents.systemd import Systemd
+from pickclip_installer.machine import Machine, System
+
+__all__ = ["Agent", "AgentState", "choose", "record_wanted", "registered", "state"]
+
+_WANTED = "agent-wanted"
+_BEST_FIRST: Mapping[System, Sequence[Callable[[Home, Machine], Agent]]] = {
+    "macos": (Launchd,),
+    "linux": (Systemd, Autostart),
+    "windows": (RunKey,),
+}
+
+
+@dataclass(frozen=True)
+class AgentState:
+    kind: str | None
+    """Of the registered agent, or else of the one that could be registered."""
+    path: str | None
+    registered: bool
+    outdated: bool
+    """It starts another environment's daemon, or is disabled."""
+    wanted: bool
+    """False after `--no-agent` or `agent uninstall`, and before the first install."""
+
+
+def choose(home: Home, machine: Machine) -> Agent | None:
+    """The best agent that this session can register. A container or a shell over SSH may have none."""
+    return next((agent for agent in _candidates(home, machine) if agent.is_available()), None)
+
+
+def registered(home: Home, machine: Machine) -> list[Agent]:
+    return [agent for agent in _candidates(home, machine) if agent.is_registered()]
+
+
+def state(home: Home, machine: Machine) -> AgentState:
+    found = registered(home, machine)
+    agent = found[0] if found else choose(home, machine)
+    return AgentState(
+        kind=agent.kind if agent else None,
+        path=agent.path if agent else None,
+        registered=bool(found),
+        outdated=not all(each.is_current() for each in found),
+        wanted=(home.private / _WANTED).exists(),
+    )
+
+
+def record_wanted(home: Home, wanted: bool) -> None:
+    if wanted:
+        home.create()
+        (home.private / _WANTED).touch(0o600)
+    else:
+        (home.private / _WANTED).unlink(missing_ok=True)
+
+
+def _candidates(home: Home, machine: Machine) -> list[Agent]:
+    return [make(home, machine) for make in _BEST_FIRST[machine.system]]

@@ -1,0 +1,89 @@
+"""macOS: a property list in ~/Library/LaunchAgents."""
+
+import plistlib
+import re
+import time
+from pathlib import Path
+
+from pickclip_core import lifecycle
+from pickclip_core.home import Home
+from pickclip_installer.agents.agent import command_for, holds, name_for, write
+from pickclip_installer.agents.controller import Controller, account_id, refusal
+from pickclip_installer.machine import Machine
+
+_NOT_LOADED = (3, 113)
+_IN_PROGRESS = (36, 37)
+_LABEL_HELD = 5
+"""For some seconds after a bootout."""
+RETRY_SECONDS = 15.0
+
+
+class Launchd:
+    kind = "launchd"
+
+    def __init__(self, home: Home, machine: Machine) -> None:
+        self._home = home
+        self._launchctl = Controller.find(machine, "launchctl")
+        self._label = f"local.{name_for(home)}"
+        self._domain = f"gui/{account_id()}"
+        self._job = f"{self._domain}/{self._label}"
+        self.path = str(machine.home / "Library" / "LaunchAgents" / f"{self._label}.plist")
+
+    @property
+    def service(self) -> list[str] | None:
+        # Without -k nothing happens while the last daemon, its lock released, is still on its way out.
+        return [*self._launchctl.command, "kickstart", "-k", self._job] if self._launchctl else None
+
+    def is_available(self) -> bool:
+        # With nobody at the screen there is no GUI domain: 125 or 112.
+        return self._launchctl is not None and self._launchctl.ask("print", self._domain).returncode == 0
+
+    def is_registered(self) -> bool:
+        return Path(self.path).exists()
+
+    def is_current(self) -> bool:
+        listed = self._launchctl.ask("print-disabled", self._domain).stdout if self._launchctl else ""
+        is_disabled = re.search(rf'"{re.escape(self._label)}" => (disabled|true)', listed)
+        return holds(Path(self.path), self._plist()) and not is_disabled
+
+    def register(self) -> None:
+        write(Path(self.path), self._plist())
+        if self._launchctl:
+            self._launchctl.tell("enable", self._job)
+        self.suspend()  # a loaded job keeps the definition it was loaded with
+
+    def remove(self) -> None:
+        self.suspend()
+        Path(self.path).unlink(missing_ok=True)
+
+    def resume(self) -> None:
+        if not self._launchctl:
+            return
+        deadline = time.monotonic() + RETRY_SECONDS
+        # `print` still finds a job that is being booted out, so a kickstart is the test of being loaded.
+        while (done := self._launchctl.ask("kickstart", self._job)).returncode:
+            if done.returncode in _NOT_LOADED:
+                done = self._launchctl.ask("bootstrap", self._domain, self.path)
+            if done.returncode not in (0, _LABEL_HELD, *_IN_PROGRESS) or time.monotonic() > deadline:
+                raise refusal(done)
+            time.sleep(0.1)
+        lifecycle.await_supervised(self._home)  # or the next `kickstart -k` would cut its start short
+
+    def suspend(self) -> None:
+        if self._launchctl and self.is_available():
+            self._launchctl.tell("bootout", self._job, harmless=(*_NOT_LOADED, *_IN_PROGRESS))
+
+    def _plist(self) -> bytes:
+        return plistlib.dumps(
+            {
+                "Label": self._label,
+                "ProgramArguments": command_for(self._home, supervised=True),
+                "RunAtLoad": True,
+                "KeepAlive": {"SuccessfulExit": False},
+                "ThrottleInterval": 5,  # the default of 10 is longer than a bridge waits for launchd
+                "LimitLoadToSessionType": "Aqua",
+                "ProcessType": "Interactive",
+                "StandardErrorPath": self._home.layout.startup_log,
+                "Umask": 0o077,
+            }
+        )

@@ -1,0 +1,102 @@
+"""Registering and removing the login agent."""
+
+import contextlib
+from dataclasses import dataclass
+
+from pickclip_core import lifecycle
+from pickclip_core.clipboard.desktops import session_of
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+from pickclip_installer import agents
+from pickclip_installer.machine import Machine
+from pickclip_installer.plan import Outcome
+
+NO_AGENT_HERE = "No login agent can be registered, since this session is not a desktop login of this home's account."
+ON_DEMAND = "AI clients start Pickclip when they need it."
+
+
+@dataclass(frozen=True)
+class RegisterAgent:
+    home: Home
+    machine: Machine
+    despite_stop: bool = False
+    """Whether the service manager may start the daemon even after `agent stop`."""
+
+    def preview(self) -> Outcome:
+        if not (agent := agents.choose(self.home, self.machine)):
+            return self._impossible()
+        if agent.is_current():
+            return _already(agent)
+        return Outcome(f"Would register a login agent ({agent.kind}): {agent.path}")
+
+    def apply(self) -> Outcome:
+        agents.record_wanted(self.home, True)
+        if not (agent := agents.choose(self.home, self.machine)):
+            return self._impossible()
+        outcome = _already(agent)
+        if not agent.is_current():
+            agent.register()
+            outcome = Outcome(f"Pickclip will start at login ({agent.kind}): {agent.path}")
+        for other in agents.registered(self.home, self.machine):
+            if other.kind != agent.kind:
+                other.remove()
+        lifecycle.record_launch(self.home, session_of(self.machine.environment))
+        lifecycle.record_service(self.home, agent.service)
+        if self.despite_stop or not lifecycle.is_stopped(self.home):
+            agent.resume()
+        return outcome
+
+    def _impossible(self) -> Outcome:
+        if found := agents.registered(self.home, self.machine):
+            return Outcome(
+                f"The login agent is left as it is, since this is no desktop session: {found[0].path}", False
+            )
+        return Outcome(f"{NO_AGENT_HERE} {ON_DEMAND}", changed=False)
+
+
+@dataclass(frozen=True)
+class RemoveAgent:
+    """A service manager ends its daemon along with the agent."""
+
+    home: Home
+    machine: Machine
+
+    def preview(self) -> Outcome:
+        return _removal("Would remove", agents.registered(self.home, self.machine))
+
+    def apply(self) -> Outcome:
+        agents.record_wanted(self.home, False)
+        if lifecycle.launch_record(self.home).path.exists():
+            with contextlib.suppress(PickclipError):  # no bridge can use a damaged record either
+                lifecycle.record_service(self.home, None)
+        found = agents.registered(self.home, self.machine)
+        for agent in found:
+            agent.remove()
+        return _removal("Removed", found)
+
+
+@dataclass(frozen=True)
+class DeclineAgent:
+    """`--no-agent`: none is registered or missed, and one from before stays."""
+
+    home: Home
+    machine: Machine
+
+    def preview(self) -> Outcome:
+        if agents.registered(self.home, self.machine):
+            return Outcome("The login agent from before stays. `pickclip-setup agent uninstall` removes it.", False)
+        return Outcome(f"Pickclip will not start at login. {ON_DEMAND}", changed=False)
+
+    def apply(self) -> Outcome:
+        agents.record_wanted(self.home, False)
+        return self.preview()
+
+
+def _already(agent: agents.Agent) -> Outcome:
+    return Outcome(f"Pickclip already starts at login ({agent.kind}).", changed=False)
+
+
+def _removal(verb: str, found: list[agents.Agent]) -> Outcome:
+    if not found:
+        return Outcome("No login agent is registered.", changed=False)
+    return Outcome(f"{verb} the login agent: {', '.join(agent.path for agent in found)}")
