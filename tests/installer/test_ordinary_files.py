@@ -27,6 +27,7 @@ from tests.support.configs import (
     refused,
     round_trip,
     servers,
+    without_extras,
 )
 from tests.support.programs import need
 from tests.support.user import BRIDGE, SCRIPTS
@@ -164,12 +165,6 @@ COMMENTED = """// Servers for work
 }
 """
 TRAILING_COMMAS = '{\n  "servers": {\n    "notes": {"command": "npx", "args": ["-y",],},\n  },\n}\n'
-
-
-def without_extras(text):
-    """Enough of a JSONC reader for the texts here, and independent of the one under test."""
-    bare = re.sub(r"(?m)(^|\s)//.*|/\*.*?\*/", "", text)
-    return json.loads(re.sub(r",(?=\s*[]}])", "", bare))
 
 
 @pytest.mark.parametrize("text", [COMMENTED, TRAILING_COMMAS], ids=["comments", "trailing commas"])

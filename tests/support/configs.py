@@ -94,3 +94,9 @@ LAYOUTS = {
     "a remote server beside ours": (document({"wiki": REMOTE}), 2, "\n"),
     "no servers yet": (json.dumps({"preferences": PREFERENCES}, indent=2), 2, "\n"),
 }
+
+
+def without_extras(text):
+    """Enough of a JSONC reader for the texts here, and independent of the one under test."""
+    bare = re.sub(r"(?m)(^|\s)//.*|/\*.*?\*/", "", text)
+    return json.loads(re.sub(r",(?=\s*[]}])", "", bare))
