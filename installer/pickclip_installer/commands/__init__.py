@@ -17,6 +17,7 @@ NAMES = (
     "disable",
     "agent",
     "status",
+    "doctor",
     "settings",
     "completion",
 )

@@ -1,0 +1,29 @@
+"""Whether the daemon will start at the next login."""
+
+from collections.abc import Iterator
+
+from pickclip_core.home import Home
+from pickclip_installer import agents
+from pickclip_installer.changes.agent import RegisterAgent
+from pickclip_installer.changes.repairs import may_start
+from pickclip_installer.doctor.finding import Finding
+from pickclip_installer.machine import Machine
+
+_INSTALL = "Run `pickclip-setup agent install`."
+
+
+def check(home: Home, machine: Machine) -> Iterator[Finding]:
+    state = agents.state(home, machine)
+    fix = RegisterAgent(home, machine) if may_start(home) else None  # registering may start the daemon
+    if state.kind is None:
+        yield Finding("agent", "ok", "No login agent can be registered here. Bridges start the daemon on demand.")
+    elif state.registered and state.outdated:
+        message = f"The login agent ({state.path}) points at an old environment."
+        yield Finding("agent", "fail", message, _INSTALL, fix)
+    elif state.registered:
+        yield Finding("agent", "ok", f"The login agent is registered ({state.kind}).")
+    elif state.wanted:
+        message = "The login agent is missing, so nothing is recorded until a client starts the daemon."
+        yield Finding("agent", "warn", message, _INSTALL, fix)
+    else:
+        yield Finding("agent", "ok", "No login agent was asked for. Bridges start the daemon on demand.")

@@ -1,0 +1,47 @@
+"""Whether the daemon sees the desktop's clipboard."""
+
+import pkgutil
+from collections.abc import Iterator
+
+from pickclip_core import control, lifecycle
+from pickclip_core.clipboard import desktops
+from pickclip_core.home import Home
+from pickclip_core.settings import BACKEND, Settings
+from pickclip_installer.changes.repairs import StartDaemon, may_start
+from pickclip_installer.doctor.finding import Finding
+from pickclip_installer.machine import Machine
+
+_ASK, _DENY = 1, 3
+_ALLOW = "Allow it in System Settings > Privacy & Security > Paste from Other Apps."
+
+
+def backend(home: Home, machine: Machine) -> Iterator[Finding]:
+    if (daemon := control.status(home)) is None:
+        return
+    session = desktops.session_of(machine.environment)
+    restart = "Run `pickclip-setup agent restart` from a terminal on your desktop."
+    can_do_better = lifecycle.is_better(desktops.choose(Settings(home)[BACKEND], session), session, daemon)
+    fix = StartDaemon(home) if can_do_better and may_start(home) else None
+    if daemon.clipboard_problem:
+        yield Finding("clipboard", "fail", daemon.clipboard_problem, restart, fix)
+    elif can_do_better:
+        message = "The daemon is on the embedded clipboard, though there is a desktop."
+        yield Finding("clipboard", "fail", message, restart, fix)
+    elif daemon.backend == desktops.EMBEDDED and desktops.choose("auto", session) != desktops.EMBEDDED:
+        message = f"There is a desktop, but {BACKEND.key} asks for the embedded clipboard."
+        next_step = f"Run `pickclip-setup settings set {BACKEND.key} auto`, then `pickclip-setup agent restart`."
+        yield Finding("clipboard", "warn", message, next_step)
+    else:
+        yield Finding("clipboard", "ok", desktops.caveat(daemon.backend) or f"The clipboard is {daemon.backend}'s.")
+
+
+def pasteboard_privacy(home: Home, machine: Machine) -> Iterator[Finding]:
+    if machine.system != "macos":
+        return
+    behavior = pkgutil.resolve_name("pickclip_core.clipboard.macos:access_behavior")()  # it imports AppKit
+    if behavior == _DENY:
+        yield Finding("pasteboard", "fail", "macOS does not let Pickclip read the clipboard.", _ALLOW)
+    elif behavior == _ASK:
+        yield Finding("pasteboard", "warn", "macOS shows a privacy alert each time Pickclip reads a copy.", _ALLOW)
+    else:
+        yield Finding("pasteboard", "ok", "macOS reports no limit on reading the clipboard.")

@@ -1,0 +1,60 @@
+"""The data folder: who may read it, and whether its small files are whole."""
+
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from pickclip_bridge import discovery
+from pickclip_core import settings
+from pickclip_core.access import keys, switches, token
+from pickclip_core.documents import DamagedFileError, Document
+from pickclip_core.home import Home
+from pickclip_installer.changes.repairs import MakePrivate, ResetSettings
+from pickclip_installer.doctor.finding import RUN_FIX, Finding, guarded
+from pickclip_installer.machine import Machine
+
+
+def permissions(home: Home, machine: Machine) -> Iterator[Finding]:
+    if sys.platform == "win32" or not home.private.exists():
+        return
+    # Another app may share the root, so it need only be safe from strangers' writes.
+    forbidden = {home.root: 0o002, home.private: 0o077, Path(home.layout.control): 0o077, home.private / "token": 0o077}
+    if (published := discovery.read(home.layout)) and published.token.startswith(token.PREFIX):
+        forbidden[Path(home.layout.discovery)] = 0o077
+    too_open = {path: bits for path, bits in forbidden.items() if path.exists() and path.stat().st_mode & bits}
+    if home.root in too_open and home.root.stat().st_mode & 0o1000:  # sticky: nobody can replace our files
+        del too_open[home.root]
+    for path, bits in too_open.items():
+        message = f"{path} is open to other users (mode {path.stat().st_mode & 0o777:o})."
+        yield Finding("permissions", "fail", message, RUN_FIX, MakePrivate(path, bits))
+    if not too_open:
+        yield Finding("permissions", "ok", f"{home.private} is private.")
+
+
+def settings_file(home: Home, machine: Machine) -> Iterator[Finding]:
+    try:
+        stored = settings.Settings(home)
+        for setting in settings.ALL.values():
+            stored[setting]
+    except DamagedFileError as error:
+        next_step = "Correct it, or run `pickclip-setup doctor --fix` to set it aside."
+        yield Finding("settings", "fail", error.cause, next_step, ResetSettings(home))
+    else:
+        yield Finding("settings", "ok", "The settings can be read.")
+
+
+def records(home: Home, machine: Machine) -> Iterator[Finding]:
+    """These say who may do what, so starting one afresh is left to the person."""
+    readers: list[Callable[[], object]] = [
+        lambda: switches.read(home),
+        lambda: keys.listed(home),
+        lambda: token.matches(home, ""),
+        *(Document(file).read for file in sorted(home.private.glob("receipts/*.json"))),
+    ]
+    problems = [finding for read in readers for finding in guarded("records", _reading(read))]
+    yield from problems or [Finding("records", "ok", "The switches, keys and receipts can be read.")]
+
+
+def _reading(read: Callable[[], object]) -> Iterator[Finding]:
+    read()
+    yield from ()

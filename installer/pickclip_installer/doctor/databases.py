@@ -1,0 +1,50 @@
+"""Whether each database is whole."""
+
+import contextlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from pickclip_core.database import Database
+from pickclip_core.documents import NewerFormatError
+from pickclip_core.errors import PickclipError
+from pickclip_core.history.schema import HISTORY
+from pickclip_core.home import Home
+from pickclip_installer.changes.repairs import SetDatabaseAside
+from pickclip_installer.doctor.finding import Finding, guarded
+from pickclip_installer.machine import Machine
+
+DATABASES: tuple[Database, ...] = (HISTORY,)
+
+
+def check(home: Home, machine: Machine) -> Iterator[Finding]:
+    for database in DATABASES:
+        yield from guarded("database", _findings(home, database))
+
+
+def _findings(home: Home, database: Database) -> Iterator[Finding]:
+    for aside in database.copies_set_aside(home):
+        message = f"A damaged {database.name} database was set aside as {aside}."
+        yield Finding("database", "warn", message, "Salvage it with sqlite3's `.recover`, or delete it.")
+    if not (path := database.path(home)).exists():
+        return
+    if _is_whole(path, len(database.migrations)):
+        yield Finding("database", "ok", f"The {database.name} database is whole.")
+    else:
+        next_step = "Run `pickclip-setup doctor --fix` to set it aside and start a new one."
+        yield Finding("database", "fail", f"{path} is damaged.", next_step, SetDatabaseAside(home, database))
+
+
+def _is_whole(path: Path, newest_format: int) -> bool:
+    # Even a read-only connection creates the journal's files, unless it is told that there are none.
+    uri = f"{path.as_uri()}?{'mode=ro' if os.path.exists(f'{path}-wal') else 'immutable=1'}"
+    try:
+        with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=10)) as connection:
+            if connection.execute("PRAGMA user_version").fetchone()[0] > newest_format:
+                raise NewerFormatError(path)
+            return bool(connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            return False
+        raise PickclipError(f"{path} cannot be read: {error}.", "Check that the file is yours to read.") from error

@@ -1,0 +1,40 @@
+"""What a check reports."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from pickclip_core.errors import PickclipError, describe_os_error
+from pickclip_core.home import Home
+from pickclip_installer.machine import Machine
+from pickclip_installer.plan import Change
+
+Level = Literal["ok", "warn", "fail"]
+RUN_FIX = "Run `pickclip-setup doctor --fix`."
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    level: Level
+    message: str
+    next_step: str = ""
+    fix: Change | None = None
+    """Given only where there is one repair, and it grants nothing that the person has taken away."""
+
+
+Check = Callable[[Home, Machine], Iterator[Finding]]
+"""A generator, so that what it found before an error is kept. It writes nothing."""
+
+
+def guarded(check: str, findings: Iterable[Finding]) -> Iterator[Finding]:
+    """`findings`, with whatever error ends them as the last one."""
+    try:
+        yield from findings
+    except PickclipError as error:
+        yield Finding(check, "fail", error.cause, error.next_step or "Put that right and run this again.")
+    except OSError as error:
+        yield Finding(check, "fail", describe_os_error(error), "Put that right and run this again.")
+    except Exception as error:  # its text could quote anything, so only its kind is shown
+        message = f"This check could not finish ({type(error).__name__})."
+        yield Finding(check, "fail", message, "Repair the other failures first. If it stays, report this output.")

@@ -1,0 +1,39 @@
+"""Every check, in the order in which their repairs must be made."""
+
+import contextlib
+import io
+
+from pickclip_core.home import Home
+from pickclip_installer.doctor import agent, clients, clipboard, daemon, data, databases, extensions, keyring, scopes
+from pickclip_installer.doctor.finding import Check, Finding, guarded
+from pickclip_installer.machine import Machine
+
+CHECKS: tuple[tuple[str, Check], ...] = (
+    ("permissions", data.permissions),
+    ("settings", data.settings_file),
+    ("records", data.records),
+    ("database", databases.check),
+    ("ai-tools", daemon.ai_tools),
+    ("launch", daemon.launch),
+    ("discovery", daemon.discovery_file),
+    ("daemon", daemon.running),
+    ("port", daemon.port),
+    ("agent", agent.check),
+    ("keyring", keyring.check),
+    ("clipboard", clipboard.backend),
+    ("pasteboard", clipboard.pasteboard_privacy),
+    ("clients", clients.check),
+    ("scopes", scopes.check),
+    ("windows-folders", scopes.windows_folders),
+    ("extension", extensions.check),
+)
+
+
+def examine(home: Home, machine: Machine) -> list[Finding]:
+    """A damaged file stops every check that reads it, and is reported by the first."""
+    findings: dict[str, Finding] = {}
+    with contextlib.redirect_stderr(io.StringIO()):  # warnings on the way repeat findings, and are not redacted
+        for name, check in CHECKS:
+            for finding in guarded(name, check(home, machine)):
+                findings.setdefault(finding.message, finding)
+    return list(findings.values())

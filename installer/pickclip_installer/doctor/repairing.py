@@ -1,0 +1,31 @@
+"""Carrying out the repairs that the findings offer."""
+
+from pickclip_core.home import Home
+from pickclip_installer.doctor.finding import Finding
+from pickclip_installer.doctor.redaction import Redacted
+from pickclip_installer.doctor.registry import examine
+from pickclip_installer.machine import Machine
+from pickclip_installer.plan import Change, carry_out
+
+_ROUNDS = 4
+
+
+def repair(home: Home, machine: Machine, findings: list[Finding], *, dry_run: bool) -> list[Finding]:
+    """What is left afterwards. One fault can hide the next, so it looks again; no repair is tried twice."""
+    tried: list[Change] = []
+    failed: list[Change] = []
+    for _ in range(_ROUNDS):
+        plan = []
+        for finding in findings:
+            if finding.fix and finding.fix not in tried:
+                tried.append(finding.fix)
+                plan.append(Redacted(finding.fix, machine.home))
+        failed += [each.change for each in carry_out(plan, dry_run=dry_run).failed]
+        if dry_run or not plan:
+            break
+        findings = examine(home, machine)
+    return [_unrepaired(each) if each.fix in failed else each for each in findings]
+
+
+def _unrepaired(finding: Finding) -> Finding:
+    return Finding(finding.check, "fail", finding.message, "Its repair failed: the error above says why.")

@@ -1,0 +1,99 @@
+"""The symptoms that need another system, a login agent or a keyring, and the rules that every check is held to."""
+
+import json
+import sys
+import types
+from pathlib import Path
+
+import pytest
+
+from pickclip_core import settings
+from pickclip_core.access import switches, token
+from pickclip_installer import agents, bridge
+from pickclip_installer.changes.agent import RegisterAgent
+from pickclip_installer.changes.edits import PutEntry
+from pickclip_installer.clients import CLIENTS
+from pickclip_installer.doctor import agent, clipboard, data, keyring, registry, scopes
+from pickclip_installer.doctor.finding import Finding
+from pickclip_installer.doctor.redaction import redact
+from pickclip_installer.machine import Machine
+from pickclip_installer.slots import Target
+
+
+def test_before_any_install_it_says_what_to_do_and_creates_nothing(user):
+    assert "pickclip-setup install" in user.setup("doctor", "--fix", status=1).stdout
+    assert list(user.home.iterdir()) == []
+
+
+def test_an_entry_in_the_wrong_windows_folder_is_copied_no_wider(home, tmp_path):
+    machine = Machine("windows", tmp_path, {}, tmp_path)
+    [slot] = Target().slots([CLIENTS["claude-desktop"]], machine)
+    PutEntry(home, slot, bridge.find_program(), read_only=True).apply()
+    packaged = tmp_path / "AppData/Local/Packages/Claude_abc/LocalCache/Roaming/Claude"
+    packaged.mkdir(parents=True)
+    [finding] = scopes.windows_folders(home, machine)
+    assert "wrong folder" in finding.message
+    finding.fix.apply()
+    assert (packaged / "claude_desktop_config.json").read_bytes() == slot.place.path.read_bytes()
+    assert list(scopes.windows_folders(home, machine)) == []
+
+
+@pytest.mark.parametrize(("behavior", "level"), [(None, "ok"), (0, "ok"), (1, "warn"), (2, "ok"), (3, "fail")])
+def test_pasteboard_privacy(home, tmp_path, monkeypatch, behavior, level):
+    stand_in = types.SimpleNamespace(access_behavior=lambda: behavior)
+    monkeypatch.setitem(sys.modules, "pickclip_core.clipboard.macos", stand_in)
+    [finding] = clipboard.pasteboard_privacy(home, Machine("macos", tmp_path, {}, tmp_path))
+    assert finding.level == level
+
+
+@pytest.mark.parametrize(
+    ("registered", "outdated", "wanted", "words", "fixable"),
+    [
+        (True, False, True, "is registered", False),
+        (True, True, True, "old environment", True),
+        (False, False, True, "is missing", True),
+        (False, False, False, "was asked for", False),
+    ],
+)
+def test_the_login_agent(home, monkeypatch, registered, outdated, wanted, words, fixable):
+    state = types.SimpleNamespace(kind="xdg", path="a", registered=registered, outdated=outdated, wanted=wanted)
+    monkeypatch.setattr(agents, "state", lambda *_: state)
+    switches.turn_on(home, [switches.AI_TOOLS])
+    [finding] = agent.check(home, Machine.current())
+    assert words in finding.message
+    assert isinstance(finding.fix, RegisterAgent) == fixable
+    Path(home.layout.stopped).touch()
+    assert [each.fix for each in agent.check(home, Machine.current())] == [None]
+
+
+def test_keyring_trouble_is_a_warning(home, monkeypatch):
+    monkeypatch.setattr(token, "health", lambda _: token.TokenHealth("keyring", "The keyring is locked.", True))
+    locked, temporary = keyring.check(home, Machine.current())
+    assert (locked.level, locked.message) == ("warn", "The keyring is locked.")
+    assert "temporary" in temporary.message
+
+
+def test_one_bad_setting_costs_no_other(home):
+    settings.document(home).write({"port": "many", "clipboard.backend": "embedded"})
+    [finding] = data.settings_file(home, Machine.current())
+    finding.fix.apply()
+    assert settings.document(home).read() == {"clipboard.backend": "embedded"}
+    [aside] = home.private.glob("settings.damaged-*.json")
+    assert json.loads(aside.read_text())["port"] == "many"
+
+
+def test_a_check_that_crashes_hides_no_other_and_quotes_nothing(home, monkeypatch):
+    def crashing(home, machine):
+        yield Finding("first", "ok", "So far.")
+        raise KeyError("hunter2")
+
+    monkeypatch.setattr(registry, "CHECKS", (("first", crashing), ("settings", data.settings_file)))
+    findings = registry.examine(home, Machine.current())
+    assert [each.level for each in findings] == ["ok", "fail", "ok"]
+    assert "hunter2" not in str(findings)
+
+
+def test_redaction_takes_whole_paths_and_secrets_only(tmp_path):
+    person = tmp_path / "al"
+    text = f"{person / 'a'} {person}ice pickclip_core pk_live_{'k' * 43} Bearer abc"
+    assert redact(text, person) == f"{Path('~/a')} {person}ice pickclip_core ******** Bearer ********"
