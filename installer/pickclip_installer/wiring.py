@@ -110,5 +110,5 @@ def _port(home: Home) -> int:
                 probe.bind(("127.0.0.1", port))
             except OSError:
                 continue
-        return port
+        return int(port)
     raise PickclipError("No free port was found to pin.", "Choose one with `pickclip-setup settings set port PORT`.")

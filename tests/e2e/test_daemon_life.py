@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pickclip_bridge.locks import is_held
 from tests.support.bridge import Bridge
 from tests.support.served import post
 from tests.support.user import SCRIPTS, eventually
@@ -15,7 +16,7 @@ from tests.support.x11 import XServer
 
 def kill_daemon(user):
     psutil.Process(user.discovery()["pid"]).kill()
-    eventually(lambda: not user.daemons())
+    eventually(lambda: not user.daemons() and not is_held(user.data.layout.daemon_lock))
 
 
 def test_ten_bridges_after_a_kill_give_one_daemon_that_still_watches_x(user, xserver):
