@@ -47,23 +47,29 @@ def test_pasteboard_privacy(home, tmp_path, monkeypatch, behavior, level):
 
 
 @pytest.mark.parametrize(
-    ("registered", "outdated", "wanted", "words", "fixable"),
+    ("harm", "words", "fixable"),
     [
-        (True, False, True, "is registered", False),
-        (True, True, True, "old environment", True),
-        (False, False, True, "is missing", True),
-        (False, False, False, "was asked for", False),
+        (Path.unlink, "is missing", True),
+        (lambda file: file.write_text(file.read_text().replace(sys.executable, "/old/py")), "old environment", True),
+        (lambda file: file.write_text(file.read_text() + "Hidden=true\n"), "switched off", False),
     ],
 )
-def test_the_login_agent(home, monkeypatch, registered, outdated, wanted, words, fixable):
-    state = types.SimpleNamespace(kind="xdg", path="a", registered=registered, outdated=outdated, wanted=wanted)
-    monkeypatch.setattr(agents, "state", lambda *_: state)
+@pytest.mark.skipif(sys.platform != "linux", reason="XDG autostart")
+def test_the_login_agent(home, tmp_path, harm, words, fixable):
+    machine = Machine("linux", tmp_path, {"DISPLAY": "stand-in"}, tmp_path)
     switches.turn_on(home, [switches.AI_TOOLS])
-    [finding] = agent.check(home, Machine.current())
+    assert [each.level for each in agent.check(home, machine)] == ["ok"]
+    RegisterAgent(home, machine).apply()
+    harm(Path(agents.state(home, machine).path))
+    [finding] = agent.check(home, machine)
     assert words in finding.message
-    assert isinstance(finding.fix, RegisterAgent) == fixable
+    assert bool(finding.fix) == fixable
+
     Path(home.layout.stopped).touch()
-    assert [each.fix for each in agent.check(home, Machine.current())] == [None]
+    assert [each.fix for each in agent.check(home, machine)] == [None]
+    if fixable:
+        finding.fix.apply()
+        assert [each.level for each in agent.check(home, machine)] == ["ok"]
 
 
 def test_keyring_trouble_is_a_warning(home, monkeypatch):
