@@ -76,6 +76,9 @@ class Patient(User):
         holder = self.held.enter_context(socket.create_server(("127.0.0.1", number)))
         return holder.getsockname()[1]
 
+    def is_running(self):
+        return is_held(self.data.layout.daemon_lock)
+
     def crash(self):
         for daemon in self.daemons():
             daemon.kill()

@@ -11,7 +11,7 @@ from pickclip_installer.agents.run_key import RunKey
 from pickclip_installer.agents.systemd import Systemd
 from pickclip_installer.machine import Machine, System
 
-__all__ = ["Agent", "AgentState", "choose", "record_wanted", "registered", "state"]
+__all__ = ["Agent", "AgentState", "choose", "is_in_force", "record_wanted", "registered", "state"]
 
 _WANTED = "agent-wanted"
 _BEST_FIRST: Mapping[System, Sequence[Callable[[Home, Machine], Agent]]] = {
@@ -29,6 +29,7 @@ class AgentState:
     registered: bool
     outdated: bool
     """It starts another environment's daemon, or is disabled."""
+    disabled: bool
     wanted: bool
     """False after `--no-agent` or `agent uninstall`, and before the first install."""
 
@@ -42,6 +43,10 @@ def registered(home: Home, machine: Machine) -> list[Agent]:
     return [agent for agent in _candidates(home, machine) if agent.is_registered()]
 
 
+def is_in_force(agent: Agent) -> bool:
+    return agent.is_current() and not agent.is_disabled()
+
+
 def state(home: Home, machine: Machine) -> AgentState:
     found = registered(home, machine)
     agent = found[0] if found else choose(home, machine)
@@ -49,7 +54,8 @@ def state(home: Home, machine: Machine) -> AgentState:
         kind=agent.kind if agent else None,
         path=agent.path if agent else None,
         registered=bool(found),
-        outdated=not all(each.is_current() for each in found),
+        outdated=not all(map(is_in_force, found)),
+        disabled=any(each.is_disabled() for each in found),
         wanted=(home.private / _WANTED).exists(),
     )
 

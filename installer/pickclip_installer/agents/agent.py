@@ -31,7 +31,10 @@ class Agent(Protocol):
     def is_registered(self) -> bool: ...
 
     def is_current(self) -> bool:
-        """Whether it is enabled and starts this environment's daemon."""
+        """Whether it starts this environment's daemon."""
+
+    def is_disabled(self) -> bool:
+        """Whether it was switched off in the system's own settings."""
 
     def register(self) -> None:
         """Write and enable it. Nothing is started."""

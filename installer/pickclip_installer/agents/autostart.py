@@ -25,7 +25,11 @@ class Autostart:
         return Path(self.path).exists()
 
     def is_current(self) -> bool:
-        return holds(Path(self.path), self._entry())  # desktops disable an entry by adding a line to it
+        return holds(Path(self.path), self._entry())
+
+    def is_disabled(self) -> bool:
+        lines = Path(self.path).read_bytes().lower().splitlines()
+        return b"hidden=true" in lines or b"x-gnome-autostart-enabled=false" in lines
 
     def register(self) -> None:
         write(Path(self.path), self._entry())

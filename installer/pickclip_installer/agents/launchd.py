@@ -42,9 +42,11 @@ class Launchd:
         return Path(self.path).exists()
 
     def is_current(self) -> bool:
+        return holds(Path(self.path), self._plist())
+
+    def is_disabled(self) -> bool:
         listed = self._launchctl.ask("print-disabled", self._domain).stdout if self._launchctl else ""
-        is_disabled = re.search(rf'"{re.escape(self._label)}" => (disabled|true)', listed)
-        return holds(Path(self.path), self._plist()) and not is_disabled
+        return bool(re.search(rf'"{re.escape(self._label)}" => (disabled|true)', listed))
 
     def register(self) -> None:
         write(Path(self.path), self._plist())

@@ -38,9 +38,11 @@ class RunKey:
         return self.is_available() and _read(RUN, self._name) is not None
 
     def is_current(self) -> bool:
+        return bool(_read(RUN, self._name) == self._command_line())
+
+    def is_disabled(self) -> bool:
         approval = _read(APPROVED, self._name)
-        is_disabled = isinstance(approval, bytes) and any(first % 2 for first in approval[:1])
-        return _read(RUN, self._name) == self._command_line() and not is_disabled
+        return isinstance(approval, bytes) and any(first % 2 for first in approval[:1])
 
     def register(self) -> None:
         line = self._command_line()

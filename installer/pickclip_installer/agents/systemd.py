@@ -32,7 +32,10 @@ class Systemd:
         return self._file.exists()
 
     def is_current(self) -> bool:
-        return holds(self._file, self._unit()) and self._link.exists()
+        return holds(self._file, self._unit())
+
+    def is_disabled(self) -> bool:
+        return not self._link.exists()
 
     def register(self) -> None:
         write(self._file, self._unit())

@@ -25,7 +25,7 @@ class RegisterAgent:
     def preview(self) -> Outcome:
         if not (agent := agents.choose(self.home, self.machine)):
             return self._impossible()
-        if agent.is_current():
+        if agents.is_in_force(agent):
             return _already(agent)
         return Outcome(f"Would register a login agent ({agent.kind}): {agent.path}")
 
@@ -34,7 +34,7 @@ class RegisterAgent:
         if not (agent := agents.choose(self.home, self.machine)):
             return self._impossible()
         outcome = _already(agent)
-        if not agent.is_current():
+        if not agents.is_in_force(agent):
             agent.register()
             outcome = Outcome(f"Pickclip will start at login ({agent.kind}): {agent.path}")
         for other in agents.registered(self.home, self.machine):

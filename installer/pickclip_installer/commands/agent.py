@@ -117,7 +117,7 @@ def logs(lines: int) -> None:
 
 def _resume(home: Home) -> None:
     for agent in agents.registered(home, Machine.current()):
-        if agent.is_available() and agent.is_current():
+        if agent.is_available() and agents.is_in_force(agent):
             try:
                 agent.resume()
             except PickclipError as error:

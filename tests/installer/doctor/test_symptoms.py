@@ -161,9 +161,9 @@ def test_a_healthy_install_has_nothing_to_report_or_repair(patient):
 @pytest.mark.parametrize("cause", REPAIRED)
 def test_it_is_named_and_repaired(patient, cause):
     REPAIRED[cause](patient)
-    before = patient.files(), len(patient.daemons())
+    before = patient.files(), patient.is_running()
     assert naming(cause, patient.doctor())["fixable"]
-    assert (patient.files(), len(patient.daemons())) == before
+    assert (patient.files(), patient.is_running()) == before
 
     after = patient.doctor("--fix")
     assert [each for each in after if each["level"] != "ok" and "set aside" not in each["message"]] == []
@@ -177,11 +177,11 @@ def test_it_is_named_and_repaired(patient, cause):
 def test_it_is_named_and_left_alone(patient, cause):
     level, harm = LEFT_TO_THE_PERSON[cause]
     harm(patient)
-    before = patient.files(), len(patient.daemons())
+    before = patient.files(), patient.is_running()
     checks = patient.doctor("--fix")
     finding = naming(cause, checks)
     assert (finding["level"], finding["fixable"]) == (level, False)
-    assert (patient.files(), len(patient.daemons())) == before
+    assert (patient.files(), patient.is_running()) == before
     assert {"permissions", "settings", "database", "cursor"} <= {
         each["check"] for each in checks
     } or "switches" in cause
