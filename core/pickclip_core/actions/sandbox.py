@@ -1,0 +1,147 @@
+"""Runs a script in pydantic-monty: a worker process of its own, with no files, network or environment."""
+
+import ast
+import re
+import threading
+
+from pickclip_core.errors import PickclipError
+
+MAX_SECONDS = 2
+MAX_MEMORY = 256 << 20
+MAX_RESULT = 16 << 20
+
+_MODULES = "re, json, math, datetime, base64, hashlib, csv, unicodedata, collections, itertools and functools"
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_STOP = "raise SystemExit\n"
+# Monty hands back a function or a match as its repr, so only the script's side can tell that from a string.
+_ONLY_A_STRING = '\n_result if f"{_result}" == _result else None\n'
+_parsing = threading.Lock()  # Python 3.11's ast keeps one recursion counter for all threads
+
+
+def run_script(script: str, text: str) -> str:
+    """The value of the script's last expression, given the variable `text`."""
+    code = _keeping_result(script)
+    if _SURROGATE.search(text):
+        raise PickclipError("The text is not valid Unicode: it holds a lone surrogate.", "Copy it again.")
+    result = _feed(code, text)
+    if not isinstance(result, str):
+        raise _no_string()
+    if len(result) > MAX_RESULT or len(result.encode()) > MAX_RESULT:
+        raise PickclipError(f"The script's result is larger than {MAX_RESULT >> 20} MiB.", "Try a shorter text.")
+    return result
+
+
+def check_script(script: str) -> None:
+    """Refuse a script that cannot be parsed, by Python or by the sandbox. None of it runs."""
+    _parse(script)
+    _feed(script, "", parse_only=True)
+
+
+def _parse(script: str) -> ast.Module:
+    try:
+        with _parsing:
+            tree = ast.parse(script)
+            compile(tree, "script", "exec", dont_inherit=True)  # finds a stray `return` or `break`
+    except SyntaxError as error:
+        raise _syntax_error(error.msg, error.lineno) from None
+    except (RecursionError, MemoryError):
+        raise _syntax_error("it is nested too deeply", None) from None
+    except ValueError:
+        raise _syntax_error("it holds a NUL or a lone surrogate", None) from None
+    for node in ast.walk(tree):
+        # Monty would silently turn it into U+FFFD.
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and _SURROGATE.search(node.value):
+            raise _syntax_error("a string holds a lone surrogate", node.lineno)
+    return tree
+
+
+def _keeping_result(script: str) -> str:
+    """The script with its last expression assigned to `_result`, on the same line."""
+    statements = _parse(script).body
+    if not statements or not isinstance(last := statements[-1], ast.Expr):
+        return script
+    source = script.encode()
+    start = sum(map(len, source.splitlines(keepends=True)[: last.lineno - 1])) + last.col_offset
+    return f"{source[:start].decode()}_result = {source[start:].decode()}{_ONLY_A_STRING}"
+
+
+def _feed(code: str, text: str, *, parse_only: bool = False) -> object:
+    import pydantic_monty as monty
+
+    try:
+        with (
+            monty.Monty(max_processes=1, request_timeout=MAX_SECONDS + 3) as pool,
+            pool.checkout(
+                limits={"max_feed_duration_secs": MAX_SECONDS, "max_memory": MAX_MEMORY},
+                os_policy={"sleep": "zero"},  # a real sleep is not counted against the time limit
+            ) as session,
+        ):
+            return session.feed_run(
+                _STOP + code if parse_only else code, inputs={"text": text}, print_callback=lambda _stream, _text: None
+            )
+    except (monty.MontySyntaxError, monty.MontyRuntimeError) as error:
+        frames = error.traceback()
+        line = frames[-1].line - parse_only if frames else None
+        message = error.display("msg")
+        if parse_only and isinstance(error.exception(), SystemExit):
+            return None
+        if isinstance(error, monty.MontySyntaxError) or "syntax parser" in message:
+            raise _syntax_error(message, line) from None
+        raise _failure(error.exception(), error.display("type-msg"), line) from None
+    except monty.MontyCrashedError as error:
+        if error.timed_out:
+            raise _too_slow() from None
+        raise PickclipError(
+            "The script's sandbox stopped before it finished, most likely for lack of memory.", "Try a shorter text."
+        ) from None
+    except (monty.MontyError, OSError, RuntimeError) as error:
+        raise PickclipError(
+            f"The sandbox could not run the script: {_sentence(str(error))}",
+            "If this happens with every script, reinstall Pickclip.",
+        ) from None
+
+
+def _failure(exception: BaseException, message: str, line: int | None) -> PickclipError:
+    if isinstance(exception, TimeoutError):
+        return _too_slow()
+    if isinstance(exception, MemoryError):
+        return PickclipError(
+            f"The script needed more than {MAX_MEMORY >> 20} MiB of memory and was stopped.",
+            "Try a shorter text, or look for something in the script that keeps growing.",
+        )
+    if isinstance(exception, PermissionError):
+        return PickclipError(f"The script asked for a file{_on(line)}.", "Scripts have no access to files.")
+    if isinstance(exception, RuntimeError) and "not supported in this environment" in message:
+        return PickclipError(
+            f"The script asked for the environment or the system{_on(line)}.", "Scripts get only the variable `text`."
+        )
+    cause = f"The script failed{_on(line)}: {_sentence(message.removeprefix('ValueError: '))}"
+    if isinstance(exception, ImportError):
+        return PickclipError(cause, f"Scripts cannot use the network or other programs. They can import {_MODULES}.")
+    return PickclipError(cause)
+
+
+def _too_slow() -> PickclipError:
+    return PickclipError(
+        f"The script ran for more than {MAX_SECONDS} seconds and was stopped.",
+        "Try a shorter text, or look for a loop in the script that never ends.",
+    )
+
+
+def _no_string() -> PickclipError:
+    return PickclipError(
+        "The script's result is not a string.", "End the script with an expression that gives one, like `text.upper()`."
+    )
+
+
+def _syntax_error(message: str, line: int | None) -> PickclipError:
+    return PickclipError(f"The script has a syntax error{_on(line)}: {_sentence(message)}", "Correct it and try again.")
+
+
+def _on(line: int | None) -> str:
+    return f" on line {line}" if line else ""
+
+
+def _sentence(message: str) -> str:
+    """A script chooses its own error message, which can be as long as the text."""
+    return message[:300] + "…" if len(message) > 300 else message.rstrip(".") + "."
