@@ -1,9 +1,11 @@
 """Every setting, declared once. They are read afresh at each use, so that a change takes effect at once."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
+from urllib.parse import urlsplit
 
 from pickclip_core.documents import DamagedFileError, Document
 from pickclip_core.errors import PickclipError
@@ -40,6 +42,35 @@ def _one_of(*choices: str) -> Callable[[Any], str]:
     return parse
 
 
+def _ollama_address(value: Any) -> str:
+    """Read as Ollama reads OLLAMA_HOST: with no scheme the port is 11434, and every interface means this machine."""
+    if not (text := str(value).strip().strip("\"'")):
+        return ""
+    expected = "a host, host:port or http(s) URL, with no password"
+    try:
+        url = urlsplit(text if "://" in text else f"http://{text}")
+        port = url.port if "://" in text else url.port or 11434
+    except ValueError as error:
+        raise ValueError(expected) from error
+    host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(name := url.hostname or "", name)
+    if url.scheme not in ("http", "https") or not url.netloc or re.search(r"[\s@?#]", text):
+        raise ValueError(expected)
+    return f"{url.scheme}://{f'[{host}]' if ':' in host else host}{f':{port}' if port else ''}{url.path.rstrip('/')}"
+
+
+def _ollama_model(value: Any) -> str:
+    if not isinstance(value, str) or not re.fullmatch(r"[\w.:/-]*", value.strip()):
+        raise ValueError("a name that `ollama list` shows, or empty")
+    return value.strip()
+
+
+def _mlx_model(value: Any) -> str:
+    model = os.path.expanduser(str(value).strip())
+    if not os.path.isabs(model) and not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model):
+        raise ValueError("a Hugging Face model as owner/name, or a folder's absolute path")
+    return model
+
+
 PORT = Setting("port", 0, _whole(0, 65535), "The daemon's port on 127.0.0.1; 0 takes a free one at each start.")
 BACKEND = Setting(
     "clipboard.backend",
@@ -52,6 +83,22 @@ MAX_RESULT_BYTES = Setting(
     900_000,
     _whole(10_000, 1 << 30),
     "The largest tool result; longer text comes in pages, and images are scaled down.",
+)
+ENGINE = Setting(
+    "engine",
+    "auto",
+    _one_of("auto", "apple", "mlx", "ollama"),
+    "The engine for actions that name none; auto takes the first that is available.",
+)
+OLLAMA_HOST = Setting(
+    "ollama.host", "", _ollama_address, "Ollama's address; empty takes OLLAMA_HOST, or its usual port."
+)
+OLLAMA_MODEL = Setting("ollama.model", "", _ollama_model, "Ollama's model; empty takes the newest local one for text.")
+MLX_MODEL = Setting(
+    "mlx.model",
+    "mlx-community/Qwen3-4B-Instruct-2507-4bit",
+    _mlx_model,
+    "The MLX engine's model: a Hugging Face name, which `engine install mlx` fetches, or a folder.",
 )
 
 ALL: dict[str, Setting[Any]] = {each.key: each for each in list(globals().values()) if isinstance(each, Setting)}

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import socket
 import subprocess
 import sys
 import sysconfig
@@ -17,6 +18,10 @@ SCRIPTS = Path(sysconfig.get_path("scripts"))
 BRIDGE = SCRIPTS / ("pickclip-mcp-bridge.exe" if sys.platform == "win32" else "pickclip-mcp-bridge")
 NO_KEYRING = {} if sys.platform == "linux" else {"PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"}
 """A throwaway home does not hide the real keyring of macOS or Windows. Linux has none without a bus address."""
+_CLOSED_PORT = socket.socket()
+_CLOSED_PORT.bind(("127.0.0.1", 0))
+NO_OLLAMA = {"OLLAMA_HOST": f"http://127.0.0.1:{_CLOSED_PORT.getsockname()[1]}"}
+"""A port that is held and never listened on, so that no test reaches an Ollama that really runs on this machine."""
 
 
 def eventually(check, timeout=20):
@@ -30,8 +35,8 @@ def eventually(check, timeout=20):
 
 def bare_environment(home):
     if sys.platform != "win32":
-        return {"HOME": str(home), "PATH": "/usr/bin:/bin", **NO_KEYRING}
-    system = {name: os.environ[name] for name in ("SYSTEMROOT", "PATH")} | NO_KEYRING
+        return {"HOME": str(home), "PATH": "/usr/bin:/bin", **NO_KEYRING, **NO_OLLAMA}
+    system = {name: os.environ[name] for name in ("SYSTEMROOT", "PATH")} | NO_KEYRING | NO_OLLAMA
     folders = {"APPDATA": home / "AppData/Roaming", "LOCALAPPDATA": home / "AppData/Local", "TEMP": home}
     return {**system, "HOME": str(home), "USERPROFILE": str(home), **{k: str(v) for k, v in folders.items()}}
 

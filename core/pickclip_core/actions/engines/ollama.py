@@ -1,0 +1,183 @@
+"""An Ollama server, over HTTP."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+import httpx2
+from pydantic import BaseModel, ValidationError
+
+from pickclip_core.actions.engines.engine import Deadline, Unavailable, cut_short, too_long
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+from pickclip_core.settings import OLLAMA_HOST, OLLAMA_MODEL, Settings
+
+DEFAULT_HOST = "http://127.0.0.1:11434"
+SUGGESTED_MODEL = "qwen3:4b-instruct"
+
+_CONNECT_SECONDS = 3
+_LEAST_CONTEXT = 4096
+_SPARE_TOKENS = 2048
+_SET_HOST = f"`pickclip-setup settings set {OLLAMA_HOST.key} HOST`"
+
+T = TypeVar("T")
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+class _Tag(BaseModel):
+    name: str
+    remote_host: str = ""
+
+    @property
+    def is_cloud(self) -> bool:
+        return bool(self.remote_host) or self.name.endswith((":cloud", "-cloud"))
+
+
+class _Tags(BaseModel):
+    models: list[_Tag] | None
+
+
+class _Card(BaseModel):
+    capabilities: list[str] = ["completion"]
+    model_info: dict[str, Any] | None = None
+
+    @property
+    def context(self) -> int:
+        info = self.model_info or {}
+        length = info.get(f"{info.get('general.architecture')}.context_length")
+        return length if isinstance(length, int) and length > 0 else _LEAST_CONTEXT
+
+
+class _Message(BaseModel):
+    content: str
+
+
+class _Chat(BaseModel):
+    message: _Message
+    done_reason: str = ""
+    prompt_eval_count: int = 0
+    eval_count: int = 0
+
+
+class _Failure(BaseModel):
+    error: str
+
+
+class _Refused(PickclipError):
+    def __init__(self, response: httpx2.Response) -> None:
+        self.status = response.status_code
+        try:
+            self.reason = _Failure.model_validate_json(response.content).error[:300]
+        except ValidationError:
+            self.reason = response.reason_phrase
+        super().__init__(f"Ollama answered {self.status}: {self.reason.rstrip('.')}.", "Its log may say more.")
+
+
+def describe(home: Home, deadline: Deadline) -> str:
+    server = _Server(home)
+    model, _ = server.within(deadline, server.choose_model)
+    return f"Ollama at {server.host} has {model}."
+
+
+def generate(home: Home, instructions: str, text: str, deadline: Deadline) -> str:
+    server = _Server(home)
+    return server.within(deadline, lambda: server.chat(instructions, text))
+
+
+def _host(settings: Settings) -> str:
+    try:
+        return settings[OLLAMA_HOST] or OLLAMA_HOST.parse(os.environ.get("OLLAMA_HOST", "")) or DEFAULT_HOST
+    except ValueError as error:
+        raise Unavailable(f"OLLAMA_HOST must be {error}.", f"Correct it, or run {_SET_HOST}.") from error
+
+
+class _Server:
+    """One conversation."""
+
+    def __init__(self, home: Home) -> None:
+        settings = Settings(home)
+        self.host = _host(settings)
+        self._wanted = settings[OLLAMA_MODEL]
+        # A proxy named in the environment must never get the clip.
+        self._client = httpx2.AsyncClient(trust_env=False, timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS))
+
+    def within(self, deadline: Deadline, work: Callable[[], Awaitable[T]]) -> T:
+        """The client's own timeouts are per read. Cancelling also hangs up, which makes Ollama stop generating."""
+
+        async def run() -> T:
+            async with self._client, asyncio.timeout(deadline.left):
+                return await work()
+
+        try:
+            return asyncio.run(run())
+        except TimeoutError as error:
+            raise deadline.missed("ollama") from error
+
+    async def choose_model(self) -> tuple[str, _Card]:
+        if self._wanted:
+            card = await self._card(self._wanted)
+            if card is None:
+                raise Unavailable(f"Ollama has no model {self._wanted}.", f"Run `ollama pull {self._wanted}`.")
+            if "completion" not in card.capabilities:
+                next_step = f"Name another with `pickclip-setup settings set {OLLAMA_MODEL.key} MODEL`."
+                raise Unavailable(f"Ollama's model {self._wanted} does not write text.", next_step)
+            return self._wanted, card
+        for tag in (await self._ask("tags", _Tags)).models or ():  # newest first
+            if not tag.is_cloud and (card := await self._card(tag.name)) and "completion" in card.capabilities:
+                return tag.name, card
+        raise Unavailable("Ollama has no local model that writes text.", f"Run `ollama pull {SUGGESTED_MODEL}`.")
+
+    async def chat(self, instructions: str, text: str) -> str:
+        model, card = await self.choose_model()
+        if len(text.split(maxsplit=card.context)) > card.context:  # a word is at least one token
+            raise too_long(model)
+        # A token is at least one byte. Powers of two, since each new size makes Ollama load the model again.
+        most = len(instructions.encode()) + len(text.encode()) + _SPARE_TOKENS
+        context = min(card.context, max(_LEAST_CONTEXT, 1 << (most - 1).bit_length()))
+        request = {
+            "model": model,
+            "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": text}],
+            "stream": False,
+            "think": False,
+            "truncate": False,
+            "shift": False,
+            "options": {"num_ctx": context, "num_predict": context, "temperature": 0},
+        }
+        try:
+            reply = await self._ask("chat", _Chat, request)
+        except _Refused as error:
+            if "context length" in error.reason or "context size" in error.reason:
+                raise too_long(model) from error
+            raise
+        # An older server ignores `truncate` and `shift`: a full context is its only sign of having dropped tokens.
+        if reply.prompt_eval_count >= context:
+            raise too_long(model)
+        if reply.done_reason != "stop" or reply.prompt_eval_count + reply.eval_count > context:
+            raise cut_short(model)
+        return reply.message.content
+
+    async def _card(self, model: str) -> _Card | None:
+        try:
+            return await self._ask("show", _Card, {"model": model})
+        except _Refused as error:
+            if error.status == 404:
+                return None
+            raise
+
+    async def _ask(self, route: str, shape: type[Reply], body: object = None) -> Reply:
+        try:
+            response = await self._client.request("POST" if body else "GET", f"{self.host}/api/{route}", json=body)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.InvalidURL) as error:
+            next_step = f"Install Ollama from https://ollama.com and start it. If it runs elsewhere, run {_SET_HOST}."
+            raise Unavailable(f"Ollama does not answer at {self.host}.", next_step) from error
+        except httpx2.HTTPError as error:
+            raise PickclipError(f"Ollama at {self.host} broke off the connection.", "Try again.") from error
+        if not response.is_success:
+            raise _Refused(response)
+        try:
+            return shape.model_validate_json(response.content)
+        except ValidationError as error:
+            raise PickclipError(
+                f"The answer from {self.host} is not one of Ollama's.", f"Check the address, and run {_SET_HOST}."
+            ) from error
