@@ -89,7 +89,7 @@ def read_content(formats: Formats, offered: Collection[str], fetch: Fetch) -> Co
     if data := first(formats.png, MAX_IMAGE_BYTES) or first(formats.other_images, MAX_BITMAP_BYTES):
         return images.load(data)
     rich = with_rich_format("")
-    text = _text_of(rich)
+    text = text_of(rich)
     return Text(text, rich.html, rich.rtf) if text.strip() else None
 
 
@@ -109,7 +109,8 @@ def encode(formats: Formats, content: Content) -> dict[str, bytes]:
     return encoded
 
 
-def _text_of(rich: Text) -> str:
+def text_of(rich: Text) -> str:
+    """The text of the HTML, else of the RTF."""
     try:
         if rich.html:
             from inscriptis import get_text
