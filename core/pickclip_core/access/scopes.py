@@ -11,17 +11,20 @@ class Scope:
 
     @property
     def toolset(self) -> str:
-        return self.name.partition(":")[0]
+        prefix = self.name.partition(":")[0]
+        return "clipboard" if prefix == "actions" else prefix
 
 
 CLIPBOARD_READ = "clipboard:read"
 CLIPBOARD_WRITE = "clipboard:write"
+ACTIONS_EDIT = "actions:edit"
 
 SCOPES = {
     scope.name: scope
     for scope in (
         Scope(CLIPBOARD_READ, "read your clipboard and its history"),
         Scope(CLIPBOARD_WRITE, "put text on your clipboard"),
+        Scope(ACTIONS_EDIT, "create, change and delete your custom actions"),
     )
 }
 READ_SCOPES = frozenset(name for name in SCOPES if name.endswith(":read"))

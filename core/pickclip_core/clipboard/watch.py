@@ -4,9 +4,10 @@ import contextlib
 import logging
 import queue
 import threading
+import uuid
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from pickclip_core.clipboard.backend import MAX_TEXT_BYTES, Backend, Content, DesktopLostError, Offer, Text
@@ -20,14 +21,16 @@ _RETRY_SECONDS = 1
 _IDLE_SECONDS = 5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Copy:
-    """What is on the clipboard. Each copy is a new object, so `is` tells whether the person has copied since."""
+    """What is on the clipboard."""
 
     content: Content | None = None
     source_app: str | None = None
     note: str | None = None
     """Why AI tools do not get this copy, if they do not."""
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    """New at each copy, also of the same content, so that it tells whether the person has copied since."""
 
 
 class Listener(Protocol):
@@ -82,14 +85,14 @@ class Clipboard:
         return self._call(lambda backend: self._current)
 
     def write(
-        self, content: Content, source_app: str | None, *, concealed: bool = False, replacing: Copy | None = None
+        self, content: Content, source_app: str | None, *, concealed: bool = False, replacing: str | None = None
     ) -> bool:
-        """Record `content` and put it on the clipboard; with `replacing`, only if that copy is still current."""
+        """Record `content` and put it on the clipboard; with `replacing`, only if that copy's id is current."""
         if isinstance(content, Text) and (size := len(content.text.encode())) > MAX_TEXT_BYTES:
             raise PickclipError(f"The text is too large: {size:,} bytes, where a clip holds {MAX_TEXT_BYTES:,}.")
 
         def write(backend: Backend) -> bool:
-            if replacing is not None and replacing is not self._current:
+            if replacing is not None and replacing != self._current.id:
                 return False
             judged = self._listener.examine(Offer(lambda: content, source_app, concealed), found=False)
             copy = Copy(content, source_app, judged.note)

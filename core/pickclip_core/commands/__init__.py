@@ -7,7 +7,7 @@ from pickclip_core import lifecycle
 from pickclip_core.home import Home
 from pickclip_core.terminal import Commands
 
-NAMES = ("copy", "paste", "history", "search", "show", "serve")
+NAMES = ("copy", "paste", "history", "search", "show", "run", "actions", "serve")
 
 
 @click.group("pickclip", cls=Commands, package=__name__, names=NAMES)

@@ -15,12 +15,27 @@ def need_daemon(home: Home) -> None:
     say("Started the Pickclip daemon, which records what you copy until `pickclip-setup agent stop`.")
 
 
-def read(home: Home) -> Content:
+def current_id(home: Home) -> str:
     need_daemon(home)
-    return control.decode_content(control.call(home, "read"))
+    return str(control.call(home, "current")["id"])
 
 
-def write(home: Home, content: Content, source_app: str | None = None, *, concealed: bool = False) -> None:
+def read(home: Home) -> tuple[Content, bool]:
+    """What is on the clipboard, and whether it is kept from AI tools."""
+    need_daemon(home)
+    fields = control.call(home, "read")
+    return control.decode_content(fields), fields["isSecret"]
+
+
+def write(
+    home: Home,
+    content: Content,
+    source_app: str | None = None,
+    *,
+    concealed: bool = False,
+    replacing: str | None = None,
+) -> bool:
+    """With `replacing`, only while that is still the `current_id`. Gives whether it was written."""
     need_daemon(home)
     fields = {"content": control.encode_content(content), "sourceApp": source_app, "concealed": concealed}
-    control.call(home, "write", fields)
+    return bool(control.call(home, "write", {**fields, "replacing": replacing})["written"])

@@ -8,4 +8,5 @@ from pickclip_core.home import Home
 @click.command("paste")
 def command() -> None:
     """Print what is on the clipboard: its text, or its image as a PNG."""
-    print_content(live.read(Home.find()))
+    content, _ = live.read(Home.find())
+    print_content(content)

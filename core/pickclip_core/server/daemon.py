@@ -19,6 +19,7 @@ from pickclip_core.home import Home
 from pickclip_core.server.app import App, Verb
 from pickclip_core.server.listener import Listener
 from pickclip_core.server.publication import Publication
+from pickclip_core.server.toolsets.clip_tools import withheld
 from pickclip_core.server.toolsets.declaration import Context
 from pickclip_core.settings import PORT, Settings
 
@@ -95,6 +96,7 @@ class Daemon:
             "status": self._status,
             "reload": self._reload,
             "stop": self._stop,
+            "current": lambda _: {"id": self._clipboard.current().id},
             "read": self._read,
             "write": self._write,
         }
@@ -130,9 +132,11 @@ class Daemon:
         copy = self._clipboard.current()
         if copy.content is None:
             raise PickclipError(copy.note or "The clipboard is empty.")
-        return control.encode_content(copy.content)
+        return {**control.encode_content(copy.content), "isSecret": withheld(self._context, copy) is not None}
 
     def _write(self, arguments: dict[str, Any]) -> dict[str, Any]:
         content = control.decode_content(arguments["content"])
-        self._clipboard.write(content, arguments.get("sourceApp"), concealed=arguments.get("concealed", False))
-        return {}
+        written = self._clipboard.write(
+            content, arguments["sourceApp"], concealed=arguments["concealed"], replacing=arguments.get("replacing")
+        )
+        return {"written": written}

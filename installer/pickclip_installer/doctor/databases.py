@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
+from pickclip_core.actions.store import ACTIONS
 from pickclip_core.database import Database
 from pickclip_core.documents import NewerFormatError
 from pickclip_core.errors import PickclipError
@@ -15,7 +16,7 @@ from pickclip_installer.changes.repairs import SetDatabaseAside
 from pickclip_installer.doctor.finding import Finding, guarded
 from pickclip_installer.machine import Machine
 
-DATABASES: tuple[Database, ...] = (HISTORY,)
+DATABASES: tuple[Database, ...] = (HISTORY, ACTIONS)
 
 
 def check(home: Home, machine: Machine) -> Iterator[Finding]:

@@ -48,6 +48,8 @@ class Arguments(pydantic.BaseModel):
     @classmethod
     def check(cls, given: Mapping[str, Any]) -> Self:
         """A null stands for an argument left out, as models often send it."""
+        if not cls.model_fields:  # some models cannot send an empty object, and make an argument up
+            return cls()
         try:
             return cls.model_validate({name: value for name, value in given.items() if value is not None})
         except pydantic.ValidationError as error:
@@ -59,7 +61,7 @@ class Arguments(pydantic.BaseModel):
         if fault["type"] == "missing":
             return f"The argument `{name}` is required."
         if fault["type"] == "extra_forbidden":
-            return f"There is no argument `{name}`; this tool takes {', '.join(cls.model_fields) or 'none'}."
+            return f"There is no argument `{name}`; this tool takes {', '.join(cls.model_fields)}."
         if wanted := _MUST_BE.get(fault["type"]):
             return f"The argument `{name}` must be {wanted.format(**fault.get('ctx', {}))}."
         return f"The argument `{name}` is not valid: {fault['msg']}."

@@ -25,8 +25,8 @@ def wire_size(data: object) -> int:
     return len(as_text(as_text(data)).encode())
 
 
-def page(context: Context, fields: dict[str, Any], text: str, offset: int) -> Reply:
-    """`fields` with as much of `text` from `offset` as fits, under `content`."""
+def page(context: Context, fields: dict[str, Any], text: str, offset: int, *, key: str = "content") -> Reply:
+    """`fields` with as much of `text` from `offset` as fits, under `key`."""
     if offset > len(text):
         raise PickclipError(f"The offset {offset} is past the end of the text, which has {len(text)} characters.")
     allowed = max(room(context) - wire_size(fields), 100)
@@ -35,7 +35,7 @@ def page(context: Context, fields: dict[str, Any], text: str, offset: int) -> Re
         part = part[: len(part) * allowed // size]
     end = offset + len(part)
     more = {"truncated": True, "nextOffset": end} if end < len(text) else {}
-    return Reply({**fields, "content": part, **more})
+    return Reply({**fields, key: part, **more})
 
 
 def picture(context: Context, fields: dict[str, Any], image: Image) -> Reply:

@@ -38,6 +38,8 @@ class Tool:
     handler: Callable[[Context, Any], Reply]
     """Runs on a worker thread. A PickclipError becomes an `isError` result."""
     idempotent: bool = False
+    slow: bool = False
+    """Waits on a model or the network, so it gets a thread that no other tool needs."""
 
 
 @dataclass(frozen=True)

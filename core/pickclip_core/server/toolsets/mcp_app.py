@@ -25,6 +25,7 @@ CREDENTIAL = "pickclip.credential"
 
 def mcp_app(toolset: Toolset, context: Context, activity: Activity) -> StreamableHTTPSessionManager:
     tools = {tool.name: tool for tool in toolset.tools}
+    slow_threads = anyio.CapacityLimiter(64)
     described = {tool.name: _describe(tool) for tool in toolset.tools}
 
     async def list_tools(ctx: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
@@ -36,8 +37,10 @@ def mcp_app(toolset: Toolset, context: Context, activity: Activity) -> Streamabl
             raise MCPError(types.INVALID_PARAMS, f"There is no tool {params.name[:80]!r}.")
         assert ctx.request is not None
         activity.note(ctx.request.headers, _credential(ctx), params.name)
-        arguments = params.arguments or {}
-        return await anyio.to_thread.run_sync(_call, tools[params.name], context, _credential(ctx), arguments)
+        tool = tools[params.name]
+        return await anyio.to_thread.run_sync(
+            _call, tool, context, _credential(ctx), params.arguments or {}, limiter=slow_threads if tool.slow else None
+        )
 
     server: Server[Any] = Server(
         toolset.server_name,

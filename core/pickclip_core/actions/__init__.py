@@ -1,0 +1,1 @@
+"""Text actions: the built-in ones, the person's own, and what runs them."""

@@ -1,0 +1,127 @@
+"""A custom action, and how plain language becomes one."""
+
+import re
+import unicodedata
+import uuid
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pickclip_core.actions import builtins, engines
+from pickclip_core.errors import PickclipError
+
+MAX_NAME = 100
+MAX_INSTRUCTIONS = 20_000
+MAX_SCRIPT = 100_000
+
+_IT = r"(it|this|that|them|(the|this) (copied )?(text|link|url|file|address|page|app|song|track|video|album|number))"
+_WHERE = r"( (in|on|with|using) [\w' ]{1,30})?"
+_SITE = r"(the web|the internet|online|google|bing|duckduckgo|youtube|wikipedia|amazon|spotify|github|(google )?maps)"
+_SMART = re.compile(
+    rf"(please )?((open|launch|play|dial|google) {_IT}{_WHERE}|search {_SITE}( for {_IT})?"
+    rf"|(search( for)?|look up) {_IT} (on |in )?{_SITE}|look {_IT} up (on |in )?{_SITE})\.?",
+    re.IGNORECASE,
+)
+_PICTURE = r"an? (image|picture|illustration|photo|drawing)"
+_IMAGE = re.compile(
+    rf"(please )?((generate|create|draw|make|render) {_PICTURE}( (of|from|for|based on) .*)?"
+    rf"|(turn|convert) {_IT} (in)?to {_PICTURE})\.?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    name: str
+    instructions: str
+    script: str | None = None
+    destination: str | None = None
+    engine: str | None = None
+
+    @property
+    def kind(self) -> Literal["prompt", "script"]:
+        return "prompt" if self.script is None else "script"
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why this action gives no text back, if it does not. It completes the sentence "The action ..."."""
+        if self.destination:
+            return f"delivers to a destination ({self.destination})"
+        if self.script is None and _SMART.fullmatch(self.instructions):
+            return "is a smart action, which opens, plays or searches for something"
+        if self.script is None and _IMAGE.fullmatch(self.instructions):
+            return "is an image action"
+        return None
+
+    def summary(self) -> dict[str, Any]:
+        """The JSON shape that tools and commands share."""
+        fields = {"id": self.id, "name": self.name, "instructions": self.instructions, "kind": self.kind}
+        optional = {"destination": self.destination, "engine": self.engine}
+        return fields | {key: value for key, value in optional.items() if value}
+
+
+def build(
+    name: str,
+    instructions: str,
+    *,
+    script: str | None = None,
+    destination: str | None = None,
+    engine: str | None = None,
+    action_id: str | None = None,
+) -> Action:
+    """A checked action. Without a `script` of the person's own, it gets one if the instructions allow."""
+    instructions = _sized("The instructions", instructions.strip(), MAX_INSTRUCTIONS)
+    if script is None:
+        from pickclip_core.actions.recipes import compile_script
+
+        script = compile_script(instructions)
+    else:
+        from pickclip_core.actions.sandbox import check_script
+
+        check_script(_sized("The script", script, MAX_SCRIPT))
+    return Action(
+        action_id or str(uuid.uuid4()).upper(),
+        checked_name(name),
+        instructions,
+        script,
+        checked_destination(destination),
+        checked_engine(engine),
+    )
+
+
+def checked_name(name: str) -> str:
+    name = _line("The name", name)
+    if builtin := builtins.named(name):
+        raise PickclipError(f"{name!r} is taken by the built-in action {builtin.id}.", "Choose another name.")
+    if re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", name, re.IGNORECASE):
+        raise PickclipError("A name cannot look like an id.", "Choose another name.")
+    return name
+
+
+def checked_destination(destination: str | None) -> str | None:
+    if destination is None or destination.strip().lower() in ("", "clipboard"):
+        return None
+    return _line("The destination", destination)
+
+
+def checked_engine(engine: str | None) -> str | None:
+    if engine in (None, "auto"):
+        return None
+    if engine not in engines.NAMES:
+        raise PickclipError(f"There is no engine {engine[:40]!r}.", f"Choose one of {', '.join(engines.NAMES)}.")
+    return engine
+
+
+def _line(what: str, text: str) -> str:
+    line = _sized(what, " ".join(text.split()), MAX_NAME)
+    if any(unicodedata.category(character) == "Cc" for character in line):
+        raise PickclipError(f"{what} cannot hold control characters.")
+    return line
+
+
+def _sized(what: str, text: str, most: int) -> str:
+    if not text.strip():
+        raise PickclipError(f"{what} cannot be empty.")
+    if len(text) > most:
+        raise PickclipError(f"{what} can have at most {most:,} characters, not {len(text):,}.")
+    return text

@@ -1,0 +1,44 @@
+"""An action as it travels: in a share link, or in an export."""
+
+import base64
+import json
+
+import pydantic
+
+from pickclip_core.actions.action import Action, build
+from pickclip_core.errors import PickclipError
+
+_LINK = "pickclip://action/1/"
+
+
+class PortableAction(pydantic.BaseModel):
+    name: str
+    instructions: str
+    script: str | None = None
+    destination: str | None = None
+    engine: str | None = None
+
+    @classmethod
+    def of(cls, action: Action) -> "PortableAction":
+        return cls.model_validate(action, from_attributes=True)
+
+    def build(self, action_id: str | None = None) -> Action:
+        return build(**self.model_dump(), action_id=action_id)
+
+
+def to_link(action: Action) -> str:
+    fields = json.dumps(PortableAction.of(action).model_dump(exclude_none=True), ensure_ascii=False)
+    return _LINK + base64.urlsafe_b64encode(fields.encode()).decode().rstrip("=")
+
+
+def from_link(link: str) -> PortableAction:
+    """Mail and chat programs wrap a long link and put brackets around it, so both are dropped."""
+    bare = "".join(link.split()).strip("<>\"'.")
+    if not bare.startswith(_LINK):
+        if bare.startswith("pickclip://action/"):
+            raise PickclipError("This link was made by a newer Pickclip.", "Upgrade Pickclip.")
+        raise PickclipError("This is not a link to an action.", f"One starts with {_LINK}.")
+    try:
+        return PortableAction.model_validate_json(base64.urlsafe_b64decode(bare.removeprefix(_LINK) + "=="))
+    except ValueError as error:
+        raise PickclipError("The link is damaged or cut short.", "Copy all of it, and try again.") from error

@@ -1,0 +1,64 @@
+"""Running an action. It is handed one text, and can reach no other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pickclip_core.actions import builtins, engines
+from pickclip_core.actions.store import open_actions
+from pickclip_core.clipboard.backend import Content, Text
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+
+RACE_NOTE = "Something new was copied while the action ran, so the result was not put on the clipboard."
+EMPTY_NOTE = "The result is empty, so the clipboard was left as it is."
+
+
+@dataclass(frozen=True)
+class Job:
+    title: str
+    work: Callable[[Text], str]
+
+    def run(self, content: Content | None) -> str:
+        if content is None:
+            raise PickclipError("The clipboard is empty.", "Copy some text first, or name a clip.")
+        if not isinstance(content, Text):
+            raise PickclipError("Actions run on text, and this is an image.", "Name a text clip.")
+        return self.work(content)
+
+
+def prepare(home: Home, id_or_name: str, *, language: str | None, timeout: float) -> Job:
+    """`timeout` is the seconds that an engine may take."""
+
+    def prompt(instructions: str, engine: str | None = None) -> Callable[[Text], str]:
+        def work(content: Text) -> str:
+            if not content.text.strip():
+                raise PickclipError("The text is blank, so a model has nothing to work on.")
+            return engines.generate(home, instructions, content.text, engine=engine, timeout=timeout)
+
+        return work
+
+    if builtin := builtins.named(id_or_name):
+        if not isinstance(builtin.work, str):
+            return Job(builtin.title, builtin.work)
+        if builtin is builtins.TRANSLATE:
+            into = builtins.language(language)
+            return Job(f"{builtin.title} → {into}", prompt(builtin.work.format(language=into)))
+        return Job(builtin.title, prompt(builtin.work))
+
+    with open_actions(home) as actions:
+        action = actions.find(id_or_name)
+    if action is None:
+        ids = ", ".join(each.id for each in builtins.ALL)
+        raise PickclipError(
+            f"There is no action {id_or_name[:100]!r}.", f"Use one of {ids}, or a custom action's id or name."
+        )
+    if action.obstacle:
+        raise PickclipError(
+            f"The action {action.name!r} {action.obstacle}, so it cannot run headlessly.",
+            "Only prompt and script actions that give text back can be run here.",
+        )
+    if (script := action.script) is None:
+        return Job(action.name, prompt(action.instructions, action.engine))
+    from pickclip_core.actions.sandbox import run_script
+
+    return Job(action.name, lambda content: run_script(script, content.text))

@@ -1,0 +1,103 @@
+"""The person's custom actions."""
+
+import contextlib
+import dataclasses
+import sqlite3
+from collections.abc import Iterator
+
+from pickclip_core.actions.action import Action, build, checked_destination, checked_engine, checked_name
+from pickclip_core.database import Database, transaction
+from pickclip_core.errors import PickclipError
+from pickclip_core.folding import fold
+from pickclip_core.home import Home
+
+_FIRST = (
+    """CREATE TABLE actions (
+        id TEXT NOT NULL UNIQUE,
+        name TEXT NOT NULL,
+        instructions TEXT NOT NULL,
+        script TEXT,
+        destination TEXT,
+        engine TEXT,
+        folded_name TEXT NOT NULL UNIQUE
+    )""",
+)
+ACTIONS = Database("actions", (_FIRST,))
+
+
+@contextlib.contextmanager
+def open_actions(home: Home) -> Iterator["Actions"]:
+    with ACTIONS.open(home) as connection:
+        yield Actions(connection)
+
+
+class Actions:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def all(self) -> list[Action]:
+        """Oldest first."""
+        return self._select("TRUE")
+
+    def find(self, id_or_name: str) -> Action | None:
+        wanted = " ".join(id_or_name.split())
+        return next(iter(self._select("id = ? OR folded_name = ?", wanted.upper(), fold(wanted))), None)
+
+    def get(self, id_or_name: str) -> Action:
+        if action := self.find(id_or_name):
+            return action
+        raise PickclipError(
+            f"No custom action has the id or name {id_or_name[:100]!r}.", "List the custom actions for current ones."
+        )
+
+    def add(self, action: Action) -> Action:
+        with transaction(self._db):
+            self._save(action)
+        return action
+
+    def edit(
+        self,
+        id_or_name: str,
+        *,
+        name: str | None = None,
+        instructions: str | None = None,
+        script: str | None = None,
+        destination: str | None = None,
+        engine: str | None = None,
+    ) -> Action:
+        """None leaves a field as it is. Other instructions rebuild the action, and so replace its script."""
+        with transaction(self._db):
+            action = self.get(id_or_name)
+            wording = action.instructions if instructions is None else instructions.strip()
+            if script is not None or wording != action.instructions:
+                rebuilt = build(action.name, wording, script=script)
+                action = dataclasses.replace(action, instructions=rebuilt.instructions, script=rebuilt.script)
+            action = dataclasses.replace(
+                action,
+                name=action.name if name is None else checked_name(name),
+                destination=action.destination if destination is None else checked_destination(destination),
+                engine=action.engine if engine is None else checked_engine(engine),
+            )
+            self._save(action)
+        return action
+
+    def delete(self, id_or_name: str) -> Action:
+        with transaction(self._db):
+            action = self.get(id_or_name)
+            self._db.execute("DELETE FROM actions WHERE id = ?", (action.id,))
+        return action
+
+    def _save(self, action: Action) -> None:
+        if (other := self.find(action.name)) and other.id != action.id:
+            raise PickclipError(
+                f"There is already an action named {other.name!r} ({other.id}).", "Choose another name, or update it."
+            )
+        self._db.execute(
+            "INSERT INTO actions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id) DO UPDATE SET"
+            " name = ?2, instructions = ?3, script = ?4, destination = ?5, engine = ?6, folded_name = ?7",
+            (*dataclasses.astuple(action), fold(action.name)),
+        )
+
+    def _select(self, where: str, *values: object) -> list[Action]:
+        sql = f"SELECT id, name, instructions, script, destination, engine FROM actions WHERE {where} ORDER BY rowid"
+        return [Action(*row) for row in self._db.execute(sql, values)]

@@ -1,0 +1,126 @@
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+import click
+
+from pickclip_core.actions import builtins, engines
+from pickclip_core.actions.action import Action, build
+from pickclip_core.actions.store import open_actions
+from pickclip_core.commands.input import decode, text_argument
+from pickclip_core.home import Home
+from pickclip_core.terminal import confirm, json_option, print_json, print_table, print_text, say, yes_option
+
+_action_argument = click.argument("action", type=text_argument)
+
+
+def _field_options(function: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--script", type=click.File("rb"), help="A file with a script of your own."),
+        click.option("--destination", type=text_argument, help="Where the result goes; clipboard by default."),
+        click.option("--engine", type=click.Choice(["auto", *engines.NAMES]), help="What runs a prompt."),
+        json_option,
+    ):
+        function = option(function)
+    return function
+
+
+@click.group("actions")
+def command() -> None:
+    """List, make and share text actions."""
+
+
+@command.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List the built-in actions and your own."""
+    with open_actions(Home.find()) as actions:
+        own = actions.all()
+    if as_json:
+        given = [{"id": each.id, "name": each.title} for each in builtins.ALL]
+        print_json({"count": len(own), "actions": [_with_script(each) for each in own], "builtIn": given})
+        return
+    rows = [(each.id, "built in", each.about) for each in builtins.ALL]
+    print_table(("Action", "Kind", "What it does"), rows + [(each.name, each.kind, each.instructions) for each in own])
+
+
+@command.command()
+@click.argument("name", type=text_argument)
+@click.argument("instructions", type=text_argument, required=False)
+@_field_options
+def create(name: str, instructions: str | None, script: BinaryIO | None, as_json: bool, **fields: str | None) -> None:
+    """Make an action from plain language, or from a script."""
+    if instructions is None and script is None:
+        raise click.UsageError("Say what the action should do, or give --script FILE.")
+    action = build(name, name if instructions is None else instructions, script=_read(script), **fields)
+    with open_actions(Home.find()) as actions:
+        _report("Created", actions.add(action), as_json)
+
+
+@command.command()
+@_action_argument
+@click.option("--name", type=text_argument, help="A new name.")
+@click.option("--instructions", type=text_argument, help="New instructions, which rebuild the action.")
+@_field_options
+def edit(action: str, script: BinaryIO | None, as_json: bool, **fields: str | None) -> None:
+    """Change an action, given by its name or id."""
+    if script is None and all(value is None for value in fields.values()):
+        raise click.UsageError("Say what to change.")
+    with open_actions(Home.find()) as actions:
+        _report("Updated", actions.edit(action, script=_read(script), **fields), as_json)
+
+
+@command.command()
+@_action_argument
+@yes_option
+def delete(action: str, yes: bool) -> None:
+    """Delete an action for good."""
+    with open_actions(Home.find()) as actions:
+        found = actions.get(action)
+        confirm(f"Delete {found.name!r} for good?", yes=yes)
+        actions.delete(found.id)
+    say(f"Deleted {found.name!r}.")
+
+
+@command.command()
+@_action_argument
+def share(action: str) -> None:
+    """Print a link that holds the whole action."""
+    from pickclip_core.actions.portable import to_link
+
+    with open_actions(Home.find()) as actions:
+        print_text(to_link(actions.get(action)) + "\n")
+
+
+@command.command("import")
+@click.argument("link", type=text_argument)
+@click.option("--name", type=text_argument, help="Add it under this name.")
+@yes_option
+def import_(link: str, name: str | None, yes: bool) -> None:
+    """Show the action in a link, and add it if you agree."""
+    from pickclip_core.actions.portable import from_link
+
+    shared = from_link(link)
+    action = shared.model_copy(update={} if name is None else {"name": name}).build()
+    for key, value in _with_script(action).items():
+        if key != "id":  # indented, so that a value cannot pose as another field
+            say(f"{key.capitalize()}:\n" + "\n".join(f"    {line}" for line in value.splitlines()))
+    confirm("Add this action?", yes=yes)
+    with open_actions(Home.find()) as actions:
+        _report("Added", actions.add(action), as_json=False)
+
+
+def _read(script: BinaryIO | None) -> str | None:
+    return None if script is None else decode(script.read())
+
+
+def _with_script(action: Action) -> dict[str, Any]:
+    return action.summary() | ({} if action.script is None else {"script": action.script})
+
+
+def _report(verb: str, action: Action, as_json: bool) -> None:
+    if as_json:
+        print_json(_with_script(action))
+    elif action.obstacle:
+        say(f"{verb} {action.name!r}. It {action.obstacle}, so it is kept, but cannot be run here.")
+    else:
+        say(f"{verb} {action.name!r}: {'a prompt for a local model' if action.kind == 'prompt' else 'a script'}.")

@@ -1,0 +1,181 @@
+"""The tool that runs an action, and the four that manage custom ones."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from pickclip_core.access.scopes import ACTIONS_EDIT, CLIPBOARD_READ, CLIPBOARD_WRITE
+from pickclip_core.actions import runner
+from pickclip_core.actions.action import Action, build
+from pickclip_core.actions.store import open_actions
+from pickclip_core.clipboard.backend import Content, Text
+from pickclip_core.clipboard.watch import Copy
+from pickclip_core.errors import PickclipError
+from pickclip_core.history.store import open_history
+from pickclip_core.server.toolsets import budget
+from pickclip_core.server.toolsets.arguments import Arguments
+from pickclip_core.server.toolsets.clip_tools import Offset, push_caveat, withheld
+from pickclip_core.server.toolsets.declaration import Context, Reply, Tool
+
+ENGINE_SECONDS = 50
+"""Clients give up on a call near 60 s."""
+
+ActionId = Annotated[str, Field(description="The action's id (a UUID), from list_custom_actions.")]
+Destination = Annotated[
+    str | None,
+    Field(
+        description='Where the result goes, such as "notes". run_action runs only those for "clipboard", the default.'
+    ),
+]
+Engine = Annotated[
+    Literal["apple", "mlx", "ollama"] | None, Field(description="What runs a prompt; the user's setting by default.")
+]
+_NAME = "A short display name. It must differ from every other action's, ignoring case."
+_INSTRUCTIONS = "What the action should do to copied text, in plain language."
+
+
+class RunArguments(Arguments):
+    action_id: str = Field(
+        description="fix, organize, translate, clean-link or plain-text; or a custom action's id or name."
+    )
+    clip_id: str | None = Field(default=None, description="A text clip's id. Leave it out for the current clipboard.")
+    language: str | None = Field(default=None, description='The language for translate, such as "French".')
+    push_to_clipboard: bool = Field(default=False, description="Also put the result on the user's clipboard.")
+    offset: Offset = 0
+
+
+class CreateArguments(Arguments):
+    name: str = Field(description=_NAME)
+    instructions: str = Field(description=_INSTRUCTIONS)
+    destination: Destination = None
+    engine: Engine = None
+
+
+class UpdateArguments(Arguments):
+    id: ActionId
+    name: str | None = Field(default=None, description=_NAME)
+    instructions: str | None = Field(default=None, description=_INSTRUCTIONS)
+    destination: Destination = None
+    engine: Engine = None
+
+
+class DeleteArguments(Arguments):
+    id: ActionId
+
+
+def run(context: Context, arguments: RunArguments) -> Reply:
+    job = runner.prepare(context.home, arguments.action_id, language=arguments.language, timeout=ENGINE_SECONDS)
+    before = context.clipboard.current() if arguments.clip_id is None or arguments.push_to_clipboard else Copy()
+    content, source = _named_text(context, arguments.clip_id, before)
+    result = job.run(content)
+    fields: dict[str, Any] = {"action": job.title, "pushedToClipboard": False, **source}
+    if arguments.push_to_clipboard:
+        fields |= _push(context, job.title, result, before)
+    return budget.page(context, fields, result, arguments.offset, key="result")
+
+
+def _named_text(context: Context, clip_id: str | None, current: Copy) -> tuple[Content | None, dict[str, Any]]:
+    if clip_id is None:
+        if note := withheld(context, current):
+            raise PickclipError(note, "No action can run on it.")
+        return current.content, {"currentClipboard": True}
+    with open_history(context.home, with_hidden=False) as history:
+        clip = history.get(clip_id)
+        return history.content(clip), {"clipId": clip.id}
+
+
+def _push(context: Context, title: str, result: str, before: Copy) -> dict[str, Any]:
+    """A push that fails does not cost the caller the result."""
+    if not result:
+        return {"pushNote": runner.EMPTY_NOTE}
+    try:
+        if context.clipboard.write(Text(result), title, replacing=before.id):
+            return {"pushedToClipboard": True, **push_caveat(context)}
+    except PickclipError as error:
+        return {"pushNote": f"The result was not put on the clipboard. {error}"}
+    return {"pushNote": f"{runner.RACE_NOTE} Call push_to_clipboard to overwrite it on purpose."}
+
+
+def list_actions(context: Context, _: Arguments) -> Reply:
+    with open_actions(context.home) as actions:
+        return budget.listing(context, "actions", [action.summary() for action in actions.all()])
+
+
+def create(context: Context, arguments: CreateArguments) -> Reply:
+    action = build(arguments.name, arguments.instructions, destination=arguments.destination, engine=arguments.engine)
+    with open_actions(context.home) as actions:
+        return _changed("created", actions.add(action))
+
+
+def update(context: Context, arguments: UpdateArguments) -> Reply:
+    with open_actions(context.home) as actions:
+        return _changed("updated", actions.edit(arguments.id, **arguments.model_dump(exclude={"id"})))
+
+
+def delete(context: Context, arguments: DeleteArguments) -> Reply:
+    with open_actions(context.home) as actions:
+        action = actions.delete(arguments.id)
+    return Reply({"deleted": True, "id": action.id, "name": action.name})
+
+
+def _changed(verb: str, action: Action) -> Reply:
+    return Reply({verb: True, "id": action.id, "name": action.name, "kind": action.kind})
+
+
+TOOLS = (
+    Tool(
+        "run_action",
+        "Run a text action",
+        "Transform the current clipboard text, or one text clip, and get the result. Built in: fix (spelling and "
+        "grammar), organize, translate (needs `language`), clean-link (removes tracking from URLs) and plain-text. "
+        "list_custom_actions names the user's own. The action sees that one text alone. If the user copies something "
+        "while it runs, the result is returned but not pushed, and `pushNote` says so. A very long result comes in "
+        "pages: pass `nextOffset` as `offset`, to get_current_clipboard if it was pushed.",
+        RunArguments,
+        (CLIPBOARD_READ, CLIPBOARD_WRITE),
+        "adds",
+        run,
+        slow=True,
+    ),
+    Tool(
+        "list_custom_actions",
+        "List custom actions",
+        "List the user's own text actions, each with its id, name, instructions and kind: a `script` is a fixed "
+        "transform, and a `prompt` runs on a local model.",
+        Arguments,
+        (CLIPBOARD_READ,),
+        "reads",
+        list_actions,
+    ),
+    Tool(
+        "create_custom_action",
+        "Create a custom action",
+        "Save a text action that the user can run again and again. Instructions that are wholly a fixed transform "
+        '("remove duplicate lines, then sort them") become a `script`, which needs no model; anything else becomes a '
+        "`prompt`. Try the new action with run_action.",
+        CreateArguments,
+        (ACTIONS_EDIT,),
+        "adds",
+        create,
+    ),
+    Tool(
+        "update_custom_action",
+        "Change a custom action",
+        "Change the given fields of a custom action, and keep the others. New instructions rebuild it, so its kind "
+        "may change and an earlier script is replaced.",
+        UpdateArguments,
+        (ACTIONS_EDIT,),
+        "destroys",
+        update,
+        idempotent=True,
+    ),
+    Tool(
+        "delete_custom_action",
+        "Delete a custom action",
+        "Delete a custom action for good. There is no undo, so ask the user first.",
+        DeleteArguments,
+        (ACTIONS_EDIT,),
+        "destroys",
+        delete,
+    ),
+)
