@@ -114,8 +114,12 @@ def text_of(rich: Text) -> str:
     try:
         if rich.html:
             from inscriptis import get_text
+            from inscriptis.css_profiles import CSS_PROFILES
+            from inscriptis.model.config import ParserConfig
 
-            return _without_lone_surrogates(get_text(rich.html).strip("\n"))
+            # The default profile indents each <div> and puts spaces around each <span>, even inside a word.
+            config = ParserConfig(css=CSS_PROFILES["strict"])
+            return _without_lone_surrogates(get_text(rich.html, config).strip("\n"))
         if rich.rtf:
             from striprtf.striprtf import rtf_to_text
 
