@@ -56,10 +56,12 @@ def install(home: Home, machine: Machine, request: Request) -> bool:
 
 def _connect(home: Home, machine: Machine, request: Request, slots: list[Slot]) -> tuple[list[Slot], bool]:
     """The slots whose entries work, and whether the agent and every extension do."""
+    from pickclip_installer.changes import ollama_host
     from pickclip_installer.changes.agent import DeclineAgent, RegisterAgent
     from pickclip_installer.changes.extension import HandOverExtension
     from pickclip_installer.changes.serving import ProveEntry, StartServing
 
+    host_failed = carry_out(ollama_host.plan(home, machine.environment), dry_run=request.dry_run).failed
     agent: Change = DeclineAgent(home, machine) if request.no_agent else RegisterAgent(home, machine, despite_stop=True)
     agent_failed = carry_out([agent], dry_run=request.dry_run).failed
     if carry_out([StartServing(home, request.toolsets)], dry_run=request.dry_run).failed:
@@ -71,7 +73,7 @@ def _connect(home: Home, machine: Machine, request: Request, slots: list[Slot]) 
         for toolset in request.toolsets
     ]
     bundles_failed = carry_out(bundles, dry_run=request.dry_run).failed
-    return [proof.slot for proof, _ in proofs.done], not (agent_failed or bundles_failed)
+    return [proof.slot for proof, _ in proofs.done], not (host_failed or agent_failed or bundles_failed)
 
 
 def _extension_options(app: App, machine: Machine, toolset: str, read_only: bool | None) -> EntryOptions:

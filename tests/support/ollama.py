@@ -14,6 +14,8 @@ class StandInOllama:
         """Gives the model's text, or (status, body) as the whole reply, or None to hang up. It may block."""
         self.models = {"stand-in:latest": {}}
         """Newest first. Each may set `capabilities`, `context` and `remote_host`."""
+        self.registry = set()
+        """The models that can be pulled."""
         self.reply_fields = {}
         """Laid over each chat reply: `done_reason`, `prompt_eval_count` and the like."""
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -33,6 +35,11 @@ class StandInOllama:
             tags = [{"name": name, "remote_host": model.get("remote_host", "")} for name, model in self.models.items()]
             return 200, {"models": tags}
         name = body.get("model")
+        if path == "/api/pull":
+            if name not in self.registry:
+                return 200, {"status": "pulling manifest"}, {"error": "pull model manifest: file does not exist"}
+            self.models[name] = {}
+            return 200, {"status": "pulling 1a2b", "completed": 5, "total": 9}, {"status": "success"}
         model = self.models.get(name, self.models.get(f"{name}:latest"))
         if model is None:
             return 404, {"error": f"model '{name}' not found"}
@@ -52,7 +59,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         if (reply := self.server.stand_in.respond(self.path, body)) is None:
             return
-        status, content = reply[0], json.dumps(reply[1]).encode()
+        status, content = reply[0], "\n".join(map(json.dumps, reply[1:])).encode()
         with contextlib.suppress(ConnectionError):  # a client that has timed out is gone
             self.send_response(status)
             self.send_header("Content-Type", "application/json")

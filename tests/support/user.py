@@ -21,7 +21,8 @@ NO_KEYRING = {} if sys.platform == "linux" else {"PYTHON_KEYRING_BACKEND": "keyr
 _CLOSED_PORT = socket.socket()
 _CLOSED_PORT.bind(("127.0.0.1", 0))
 NO_OLLAMA = {"OLLAMA_HOST": f"http://127.0.0.1:{_CLOSED_PORT.getsockname()[1]}"}
-"""A port that is held and never listened on, so that no test reaches an Ollama that really runs on this machine."""
+"""A port that is held and never listened on, so that no test reaches an Ollama that really runs on this machine.
+The daemon gets it as a setting, which `install` and `enable` save."""
 
 
 def eventually(check, timeout=20):

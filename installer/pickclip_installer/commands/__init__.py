@@ -19,6 +19,7 @@ NAMES = (
     "status",
     "doctor",
     "settings",
+    "engine",
     "completion",
 )
 

@@ -1,9 +1,14 @@
+import os
+import sys
+
 import click
 
 from pickclip_core import lifecycle
 from pickclip_core.access import switches
 from pickclip_core.home import Home
 from pickclip_core.terminal import say
+from pickclip_installer.changes import ollama_host
+from pickclip_installer.plan import carry_out
 
 
 @click.command("enable")
@@ -11,6 +16,8 @@ from pickclip_core.terminal import say
 def command(names: tuple[str, ...]) -> None:
     """Switch AI Tools on, or a toolset or a scope."""
     home = Home.find()
+    if carry_out(ollama_host.plan(home, os.environ), dry_run=False).failed:
+        sys.exit(1)
     switches.turn_on(home, names or [switches.AI_TOOLS])
     say(f"Switched on: {', '.join(names)}." if names else "AI Tools is on.")
     if switches.AI_TOOLS not in switches.read(home):

@@ -4,7 +4,18 @@ import contextlib
 import io
 
 from pickclip_core.home import Home
-from pickclip_installer.doctor import agent, clients, clipboard, daemon, data, databases, extensions, keyring, scopes
+from pickclip_installer.doctor import (
+    agent,
+    clients,
+    clipboard,
+    daemon,
+    data,
+    databases,
+    engines,
+    extensions,
+    keyring,
+    scopes,
+)
 from pickclip_installer.doctor.finding import Check, Finding, guarded
 from pickclip_installer.machine import Machine
 
@@ -26,6 +37,7 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("scopes", scopes.check),
     ("windows-folders", scopes.windows_folders),
     ("extension", extensions.check),
+    ("engine", engines.check),
 )
 
 

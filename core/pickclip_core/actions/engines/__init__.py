@@ -9,6 +9,8 @@ from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
 from pickclip_core.settings import ENGINE, Settings
 
+__all__ = ["NAMES", "Status", "Unavailable", "generate", "in_use", "status"]
+
 NAMES = ("apple", "mlx", "ollama")
 """In the order in which `auto` tries them."""
 AUTO = "auto"

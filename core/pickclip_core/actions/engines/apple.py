@@ -54,6 +54,11 @@ def generate(home: Home, instructions: str, text: str, deadline: Deadline) -> st
     return done.stdout.decode(errors="replace").removesuffix("\n")
 
 
+def is_reachable() -> bool:
+    """Whether there is a way to ask for the model, whatever the answer would be."""
+    return bool(_sdk() or (FM and os.access(FM, os.X_OK)))
+
+
 def _sdk() -> Any:
     try:
         return importlib.import_module("apple_fm_sdk")

@@ -1,6 +1,7 @@
 """An Ollama server, over HTTP."""
 
 import asyncio
+import contextlib
 import os
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ DEFAULT_HOST = "http://127.0.0.1:11434"
 SUGGESTED_MODEL = "qwen3:4b-instruct"
 
 _CONNECT_SECONDS = 3
+_PATIENCE_SECONDS = 30
 _LEAST_CONTEXT = 4096
 _SPARE_TOKENS = 2048
 _SET_HOST = f"`pickclip-setup settings set {OLLAMA_HOST.key} HOST`"
@@ -60,6 +62,19 @@ class _Chat(BaseModel):
     eval_count: int = 0
 
 
+class PullStep(BaseModel):
+    status: str = ""
+    completed: int = 0
+    total: int | None = None
+    error: str = ""
+
+
+class _NoModel(Unavailable):
+    def __init__(self, cause: str, model: str) -> None:
+        super().__init__(cause, f"Run `ollama pull {model}`.")
+        self.model = model
+
+
 class _Failure(BaseModel):
     error: str
 
@@ -83,6 +98,29 @@ def describe(home: Home, deadline: Deadline) -> str:
 def generate(home: Home, instructions: str, text: str, deadline: Deadline) -> str:
     server = _Server(home)
     return server.within(deadline, lambda: server.chat(instructions, text))
+
+
+def missing_model(home: Home) -> str | None:
+    """The model to pull, if that is what Ollama lacks."""
+    try:
+        describe(home, Deadline(_PATIENCE_SECONDS))
+    except _NoModel as lack:
+        return lack.model
+    return None
+
+
+def pull(home: Home, model: str, report: Callable[[PullStep], None]) -> None:
+    url, step = f"{_host(Settings(home))}/api/pull", PullStep()
+    timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)
+    with (
+        contextlib.suppress(httpx2.HTTPError, ValidationError),
+        httpx2.stream("POST", url, json={"model": model}, trust_env=False, timeout=timeout) as response,
+    ):
+        for line in response.iter_lines():
+            report(step := PullStep.model_validate_json(line))
+    if step.status != "success":
+        reason = step.error.rstrip(".") or "the download broke off"
+        raise PickclipError(f"Ollama could not pull {model}: {reason}.", "Check the name and the connection.")
 
 
 def _host(settings: Settings) -> str:
@@ -118,7 +156,7 @@ class _Server:
         if self._wanted:
             card = await self._card(self._wanted)
             if card is None:
-                raise Unavailable(f"Ollama has no model {self._wanted}.", f"Run `ollama pull {self._wanted}`.")
+                raise _NoModel(f"Ollama has no model {self._wanted}.", self._wanted)
             if "completion" not in card.capabilities:
                 next_step = f"Name another with `pickclip-setup settings set {OLLAMA_MODEL.key} MODEL`."
                 raise Unavailable(f"Ollama's model {self._wanted} does not write text.", next_step)
@@ -126,7 +164,7 @@ class _Server:
         for tag in (await self._ask("tags", _Tags)).models or ():  # newest first
             if not tag.is_cloud and (card := await self._card(tag.name)) and "completion" in card.capabilities:
                 return tag.name, card
-        raise Unavailable("Ollama has no local model that writes text.", f"Run `ollama pull {SUGGESTED_MODEL}`.")
+        raise _NoModel("Ollama has no local model that writes text.", SUGGESTED_MODEL)
 
     async def chat(self, instructions: str, text: str) -> str:
         model, card = await self.choose_model()

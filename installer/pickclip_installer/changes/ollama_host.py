@@ -1,0 +1,40 @@
+"""Saving the shell's OLLAMA_HOST, which the daemon never sees."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pickclip_core import settings
+from pickclip_core.documents import DamagedFileError
+from pickclip_core.home import Home
+from pickclip_core.settings import OLLAMA_HOST
+from pickclip_core.terminal import say
+from pickclip_installer.plan import Outcome
+
+
+@dataclass(frozen=True)
+class SaveOllamaHost:
+    home: Home
+    host: str
+
+    def preview(self) -> Outcome:
+        return Outcome(f"Would save OLLAMA_HOST as the setting {OLLAMA_HOST.key}: {self.host}.")
+
+    def apply(self) -> Outcome:
+        settings.change(self.home, OLLAMA_HOST, self.host)
+        return Outcome(f"Saved OLLAMA_HOST as the setting {OLLAMA_HOST.key}: actions on Ollama go to {self.host}.")
+
+
+def plan(home: Home, environment: Mapping[str, str]) -> list[SaveOllamaHost]:
+    """A setting that has a value keeps it: where clips are sent should not change with the shell."""
+    try:
+        host = OLLAMA_HOST.parse(environment.get("OLLAMA_HOST", ""))
+        saved = settings.Settings(home)[OLLAMA_HOST]
+    except ValueError as error:
+        say(f"Note: OLLAMA_HOST was not saved, since it must be {error}.")
+        return []
+    except DamagedFileError:  # starting the daemon reports it
+        return []
+    if host and saved and host != saved:
+        change = f"pickclip-setup settings set {OLLAMA_HOST.key} {host}"
+        say(f"Note: Pickclip keeps using the Ollama at {saved}. To follow OLLAMA_HOST, run `{change}`.")
+    return [SaveOllamaHost(home, host)] if host and not saved else []

@@ -1,0 +1,87 @@
+"""Fetching what each engine lacks. Nothing else in Pickclip downloads a model."""
+
+import importlib
+import platform
+import shutil
+from collections.abc import Callable
+
+from pickclip_core.actions import engines
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+from pickclip_core.settings import MLX_MODEL, Settings
+from pickclip_core.terminal import inert, say
+from pickclip_installer import extras
+from pickclip_installer.machine import Machine
+
+_MODEL_FILES = ["*.json", "model*.safetensors", "tokenizer.model", "*.tiktoken", "*.txt", "*.jinja"]
+"""Weights, tokenizer and chat template, and never a repository's code."""
+
+
+def install(home: Home, machine: Machine, name: str) -> engines.Status:
+    """Does nothing to an engine that is available already."""
+    if not engines.status(home, name).available:
+        _STEPS[name](home, machine)
+    return engines.status(home, name)
+
+
+def _apple(home: Home, machine: Machine) -> None:
+    from pickclip_core.actions.engines import apple
+
+    if machine.system == "macos" and not apple.is_reachable():
+        say("Installing Apple's SDK, whose build needs macOS 26 and Xcode 26.")
+        extras.install("apple", machine)
+
+
+def _mlx(home: Home, machine: Machine) -> None:
+    from pickclip_core.actions.engines import mlx
+
+    if machine.system == "windows" or (machine.system == "macos" and platform.machine() != "arm64"):
+        raise PickclipError("The mlx engine needs a Mac with Apple silicon, or Linux.", "Use the ollama engine.")
+    if not mlx.has_library():
+        say("Installing mlx-lm.")
+        extras.install("mlx", machine)
+    model = Settings(home)[MLX_MODEL]
+    folder = mlx.model_folder(home, model)
+    if str(folder) == model or (folder / "config.json").is_file():
+        return
+    say(f"Downloading {model} from Hugging Face into {folder}.")
+    home.create()
+    partial = folder.with_name(f".{folder.name}.partial")  # kept after a failure, so that the next try resumes
+    try:
+        hub = importlib.import_module("huggingface_hub")
+        hub.snapshot_download(model, local_dir=partial, allow_patterns=_MODEL_FILES, ignore_patterns=["*/*"])
+        # With the hub out of reach, `snapshot_download` takes a half-filled folder for the whole.
+        hub.model_info(model)
+    except Exception as error:  # the hub's errors and its HTTP client's have no common base
+        reason = (str(error).strip().partition("\n")[0] or type(error).__name__).rstrip(".")
+        next_step = f"Check the connection and the setting {MLX_MODEL.key}, and run this again."
+        raise PickclipError(f"{model} could not be downloaded: {reason}.", next_step) from error
+    if not ((partial / "config.json").is_file() and any(partial.glob("model*.safetensors"))):
+        shutil.rmtree(partial, ignore_errors=True)
+        raise PickclipError(
+            f"{model} has no weights that mlx-lm reads.", f"Name another in the setting {MLX_MODEL.key}."
+        )
+    shutil.rmtree(folder, ignore_errors=True)
+    partial.rename(folder)
+
+
+def _ollama(home: Home, machine: Machine) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
+    from pickclip_core.actions.engines import ollama
+
+    if (model := ollama.missing_model(home)) is None:
+        return
+    say(f"Asking Ollama to pull {model}.")
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        ollama.pull(
+            home,
+            model,
+            lambda step: bar.update(task, description=inert(step.status), completed=step.completed, total=step.total),
+        )
+
+
+_STEPS: dict[str, Callable[[Home, Machine], None]] = {"apple": _apple, "mlx": _mlx, "ollama": _ollama}
