@@ -2,8 +2,10 @@
 
 import importlib
 import platform
+import re
 import shutil
 from collections.abc import Callable
+from pathlib import Path
 
 from pickclip_core.actions import engines
 from pickclip_core.errors import PickclipError
@@ -13,7 +15,7 @@ from pickclip_core.terminal import inert, say
 from pickclip_installer import extras
 from pickclip_installer.machine import Machine
 
-_MODEL_FILES = ["*.json", "model*.safetensors", "tokenizer.model", "*.tiktoken", "*.txt", "*.jinja"]
+_MODEL_FILE = re.compile(r"[\w.-]+\.(json|txt|jinja|tiktoken|model)|model[\w.-]*\.safetensors")
 """Weights, tokenizer and chat template, and never a repository's code."""
 
 
@@ -42,25 +44,29 @@ def _mlx(home: Home, machine: Machine) -> None:
         extras.install("mlx", machine)
     model = Settings(home)[MLX_MODEL]
     folder = mlx.model_folder(home, model)
-    if str(folder) == model or (folder / "config.json").is_file():
-        return
-    say(f"Downloading {model} from Hugging Face into {folder}.")
-    home.create()
+    if str(folder) != model and not (folder / "config.json").is_file():
+        say(f"Downloading {model} from Hugging Face into {folder}.")
+        home.create()
+        _download(model, folder)
+
+
+def _download(model: str, folder: Path) -> None:
+    """`folder` appears only when it is whole."""
     partial = folder.with_name(f".{folder.name}.partial")  # kept after a failure, so that the next try resumes
+    again = f"Check the connection and the setting {MLX_MODEL.key}, and run this again."
     try:
         hub = importlib.import_module("huggingface_hub")
-        hub.snapshot_download(model, local_dir=partial, allow_patterns=_MODEL_FILES, ignore_patterns=["*/*"])
-        # With the hub out of reach, `snapshot_download` takes a half-filled folder for the whole.
-        hub.model_info(model)
+        files = [each.rfilename for each in hub.model_info(model).siblings if _MODEL_FILE.fullmatch(each.rfilename)]
+        if is_model := "config.json" in files and any(name.endswith(".safetensors") for name in files):
+            hub.snapshot_download(model, local_dir=partial, allow_patterns=files)
     except Exception as error:  # the hub's errors and its HTTP client's have no common base
         reason = (str(error).strip().partition("\n")[0] or type(error).__name__).rstrip(".")
-        next_step = f"Check the connection and the setting {MLX_MODEL.key}, and run this again."
-        raise PickclipError(f"{model} could not be downloaded: {reason}.", next_step) from error
-    if not ((partial / "config.json").is_file() and any(partial.glob("model*.safetensors"))):
-        shutil.rmtree(partial, ignore_errors=True)
-        raise PickclipError(
-            f"{model} has no weights that mlx-lm reads.", f"Name another in the setting {MLX_MODEL.key}."
-        )
+        raise PickclipError(f"{model} could not be downloaded: {reason}.", again) from error
+    if not is_model:
+        raise PickclipError(f"{model} has no weights that mlx-lm reads.", f"Set {MLX_MODEL.key} to another model.")
+    # With the hub out of reach, `snapshot_download` takes a half-filled folder for the whole.
+    if not all((partial / name).is_file() for name in files):
+        raise PickclipError(f"The download of {model} broke off.", again)
     shutil.rmtree(folder, ignore_errors=True)
     partial.rename(folder)
 

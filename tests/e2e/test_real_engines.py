@@ -1,0 +1,81 @@
+"""A real Ollama and real mlx-lm run a prompt action. The model is tiny: it proves the wiring, not the quality.
+
+Setting up fetches packages and the model. The actions then run with no network but loopback.
+"""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.bridge import Bridge
+from tests.support.offline import offline_user
+from tests.support.programs import REAL_ENVIRONMENT, REPOSITORY, need
+from tests.support.user import SCRIPTS, User, eventually
+
+pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="needs network namespaces"), pytest.mark.timeout(400)]
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+DOWNLOAD_SETTINGS = {
+    name: value
+    for name, value in REAL_ENVIRONMENT.items()
+    if name.upper().startswith(("PIP_", "UV_", "SSL_", "REQUESTS_", "HF_HUB_")) or name.upper().endswith("_PROXY")
+}
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """A person who installed Pickclip with uv, which leaves it without pip, and then ran `engine install mlx`."""
+    person = User(tmp_path_factory.mktemp("engines") / "home")
+    person.env |= {**DOWNLOAD_SETTINGS, "PATH": f"{SCRIPTS}:{person.env['PATH']}"}
+    person.run("uv", "tool", "install", "--python", os.path.realpath(sys.executable), REPOSITORY)
+    setup = person.home / ".local/bin/pickclip-setup"
+    person.run(setup, "settings", "set", "mlx.model", MODEL)
+    assert "mlx-lm is not installed" in person.run(setup, "engine", "list").stdout
+    assert "The mlx engine is ready" in person.run(setup, "engine", "install", "mlx").stdout
+    return person
+
+
+@pytest.fixture
+def user(installed):
+    with offline_user(installed.home) as person:
+        person.run(person.home / ".local/bin/pickclip-setup", "enable")
+        yield person
+
+
+def check_prompt_action(user, engine):
+    copy = [user.home / ".local/bin/pickclip", "copy"]
+    with Bridge(user, [*user.enter, user.home / ".local/bin/pickclip-mcp-bridge"]) as bridge:
+        bridge.json("create_custom_action", name=engine, instructions="Name the city in one word.", engine=engine)
+        user.run(*copy, "The capital of France is Paris.")
+        assert "Paris" in bridge.json("run_action", action_id=engine)["result"]
+        # Few words but many tokens, so that only the model's own tokenizer can tell.
+        user.run(*copy, "1234567890" * 1000)
+        assert "too long" in bridge.error("run_action", action_id=engine)
+
+
+def test_mlx_runs_a_prompt_action_and_its_worker_ends_with_the_daemon(user):
+    check_prompt_action(user, "mlx")
+    (daemon,) = user.daemons()
+    (worker,) = [child for child in daemon.children() if "mlx_worker" in " ".join(child.cmdline())]
+    daemon.kill()
+    eventually(lambda: worker not in user.processes())
+
+
+def test_ollama_runs_a_prompt_action(user):
+    ollama = need("ollama/bin/ollama")
+    (weights,) = (user.data.private / "models").iterdir()
+    (user.home / "Modelfile").write_text(f"FROM {weights}\n")
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    # It listens on the person's OLLAMA_HOST, a port that is free inside the namespace.
+    with subprocess.Popen([*user.enter, ollama, "serve"], env=user.env | {"OLLAMA_NO_CLOUD": "1"}, **quiet) as server:
+        try:
+            eventually(lambda: user.run(ollama, "list", status=None).returncode == 0)
+            assert "Ollama has no local model" in user.setup("engine", "list").stdout
+            user.run(ollama, "create", "smol", "-f", "Modelfile")
+            assert "smol" in json.loads(user.setup("engine", "list", "--json").stdout)["engines"][2]["detail"]
+            check_prompt_action(user, "ollama")
+        finally:
+            server.kill()
