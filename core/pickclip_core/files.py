@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 _ABANDONED_SECONDS = 60
 
@@ -13,27 +14,49 @@ _ABANDONED_SECONDS = 60
 @contextlib.contextmanager
 def staged(target: Path, data: bytes) -> Iterator[Path]:
     """A synced 0600 file beside `target` that holds `data`. It is removed unless the caller renames it."""
+    with _beside(target) as temporary:
+        with _synced(temporary, target) as file:
+            file.write(data)
+        yield temporary
+
+
+@contextlib.contextmanager
+def replacing(target: Path) -> Iterator[BinaryIO]:
+    """A 0600 file to write, which becomes `target` if the block ends well."""
+    with _beside(target) as temporary:
+        with _synced(temporary, target) as file:
+            yield file
+        temporary.replace(target)
+
+
+def write_private(target: Path, data: bytes) -> None:
+    with replacing(target) as file:
+        file.write(data)
+
+
+@contextlib.contextmanager
+def _beside(target: Path) -> Iterator[Path]:
     prefix = f".{target.name}.pickclip-"
     _sweep(target.parent, prefix)
     temporary = target.with_name(prefix + os.urandom(6).hex())
     try:
-        try:
-            with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            error.filename = str(target)
-            raise
         yield temporary
     finally:
         with contextlib.suppress(OSError):
             temporary.unlink()
 
 
-def write_private(target: Path, data: bytes) -> None:
-    with staged(target, data) as temporary:
-        temporary.replace(target)
+@contextlib.contextmanager
+def _synced(temporary: Path, target: Path) -> Iterator[BinaryIO]:
+    try:
+        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        if error.filename in (None, str(temporary), temporary):
+            error.filename = str(target)
+        raise
 
 
 def _sweep(folder: Path, prefix: str) -> None:

@@ -1,5 +1,7 @@
 """Every setting, declared once. They are read afresh at each use, so that a change takes effect at once."""
 
+import contextlib
+import json
 import os
 import re
 from collections.abc import Callable
@@ -40,6 +42,43 @@ def _one_of(*choices: str) -> Callable[[Any], str]:
         return choice
 
     return parse
+
+
+def _yes_or_no(value: Any) -> bool:
+    if (word := str(value).strip().lower()) not in ("true", "on", "yes", "1", "false", "off", "no", "0"):
+        raise ValueError("true or false")
+    return word in ("true", "on", "yes", "1")
+
+
+def _texts(value: Any, separator: str | None) -> list[str]:
+    """A list, a list typed as JSON, or typed text: parted at `separator`, if there is one."""
+    if isinstance(value, str):
+        with contextlib.suppress(ValueError):
+            return _texts(typed if isinstance(typed := json.loads(value), list) else None, separator)
+        value = value.split(separator) if separator else [value]
+    if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+        raise ValueError("a JSON list of strings")
+    return [each for each in value if each.strip()]
+
+
+def _names(value: Any) -> list[str]:
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with contextlib.suppress(ValueError):
+            value = json.loads(value)
+        if isinstance(value, str):
+            raise ValueError("names parted by commas, or a JSON list of strings")
+    return [each.strip() for each in _texts(value, ",")]
+
+
+def _patterns(value: Any) -> list[str]:
+    """A list with a typo in it would pass for a character class, and ignore nearly every copy."""
+    patterns = _texts(value, None)
+    if patterns == [value] and re.fullmatch(r"""\s*\[\s*["'].*["'],?\s*\]\s*""", value):
+        raise ValueError("one regular expression, or a JSON list of them, with each backslash doubled")
+    try:
+        return [re.compile(each).pattern for each in patterns]
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"one regular expression, or a JSON list of them ({error})") from error
 
 
 def _ollama_address(value: Any) -> str:
@@ -83,6 +122,25 @@ MAX_RESULT_BYTES = Setting(
     900_000,
     _whole(10_000, 1 << 30),
     "The largest tool result; longer text comes in pages, and images are scaled down.",
+)
+MAX_CLIPS = Setting("history.max_clips", 100_000, _whole(1, 10**9), "The most clips kept, pins aside.")
+MAX_BYTES = Setting("history.max_bytes", 1 << 30, _whole(1, 1 << 50), "The most bytes of clips kept, pins aside.")
+MAX_DAYS = Setting("history.max_days", 0, _whole(0, 36500), "How long a clip is kept, pins aside; 0 is for ever.")
+IGNORED_APPS = Setting(
+    "history.ignored_apps",
+    _names(
+        "1Password, Bitwarden, Dashlane, Enpass, KeePass, KeePassX, KeePassXC, Keeper, KeeWeb, Keychain Access, "
+        "kwalletmanager, LastPass, MacPass, NordPass, Password Safe, Passwords, Proton Pass, pwsafe, Seahorse, "
+        "Secrets, Strongbox"
+    ),
+    _names,
+    "Apps whose copies are never read.",
+)
+IGNORED_PATTERNS: Setting[list[str]] = Setting(
+    "history.ignored_patterns", [], _patterns, "Regular expressions; text in which one is found is not recorded."
+)
+HIDE_CREDENTIALS = Setting(
+    "history.hide_credentials", True, _yes_or_no, "Whether private keys and API tokens are hidden from AI tools."
 )
 ENGINE = Setting(
     "engine",

@@ -50,6 +50,10 @@ def inert(text: str) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
 def say(message: str) -> None:
     """A message for the person, on stderr."""
     click.echo(inert(message), err=True)

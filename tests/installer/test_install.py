@@ -28,7 +28,7 @@ def test_install_proves_the_entry_and_says_what_it_allows(user):
     path = cursor_file(user, "{}")
     done = user.setup("install", "cursor")
     assert entry(path) == {"type": "stdio", "command": str(BRIDGE), "args": []}
-    assert "it connects" in done.stdout and "and put text on your clipboard" in done.stdout
+    assert "it connects" in done.stdout and ", put text on your clipboard, and create" in done.stdout
     assert "Next: Restart Cursor." in done.stderr
     assert len(user.daemons()) == 1
 

@@ -23,7 +23,7 @@ class PortableAction(pydantic.BaseModel):
         return cls.model_validate(action, from_attributes=True)
 
     def build(self, action_id: str | None = None) -> Action:
-        return build(**self.model_dump(), action_id=action_id)
+        return build(**self.model_dump(include=set(PortableAction.model_fields)), action_id=action_id)
 
 
 def to_link(action: Action) -> str:

@@ -9,7 +9,7 @@ import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
-from pickclip_core.clipboard import images
+from pickclip_core.clipboard import images, origins
 from pickclip_core.clipboard.backend import (
     MAX_IMAGE_BYTES,
     MAX_TEXT_BYTES,
@@ -40,7 +40,7 @@ class Formats:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (*self.text, *self.html, *self.rtf, *self.png, *self.other_images)
+        return (*self.text, *self.html, *self.rtf, *self.png, *self.other_images, *origins.FORMATS)
 
 
 LINUX = Formats(
@@ -64,6 +64,10 @@ def make_offer(formats: Formats, offered: Collection[str], fetch: Fetch, source_
     """The offer for a copy in the `offered` formats. A concealed one reads None, whoever asks."""
     if is_concealed(offered):
         return Offer(lambda: None, source_app, concealed=True)
+    for name in origins.FORMATS:
+        if name in offered:
+            with contextlib.suppress(UnreadableCopyError):
+                source_app = origins.extension_at(fetch(name, origins.MAX_BYTES) or b"") or source_app
     return Offer(lambda: read_content(formats, offered, fetch), source_app)
 
 

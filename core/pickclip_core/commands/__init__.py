@@ -7,7 +7,27 @@ from pickclip_core import lifecycle
 from pickclip_core.home import Home
 from pickclip_core.terminal import Commands
 
-NAMES = ("copy", "paste", "history", "search", "show", "run", "actions", "serve")
+NAMES = (
+    "copy",
+    "paste",
+    "history",
+    "search",
+    "show",
+    "pin",
+    "unpin",
+    "label",
+    "hide",
+    "unhide",
+    "delete",
+    "clear",
+    "pause",
+    "resume",
+    "export",
+    "import",
+    "run",
+    "actions",
+    "serve",
+)
 
 
 @click.group("pickclip", cls=Commands, package=__name__, names=NAMES)

@@ -11,14 +11,20 @@ ClipType = Literal["text", "image"]
 
 
 @dataclass(frozen=True)
-class Clip:
+class Marks:
+    """All that is known of a clip and does not follow from its content."""
+
     id: str
-    type: ClipType
     copied_at: float
     pinned: bool
     hidden: bool
     label: str | None
     source_app: str | None
+
+
+@dataclass(frozen=True)
+class Clip(Marks):
+    type: ClipType
     char_count: int
     preview: str
     has_rich_text: bool

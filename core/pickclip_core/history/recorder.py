@@ -2,13 +2,18 @@
 
 import contextlib
 import logging
+import re
 
-from pickclip_core.clipboard.backend import Offer, UnreadableCopyError
+from pickclip_core.clipboard.backend import Content, Offer, Text, UnreadableCopyError
 from pickclip_core.clipboard.watch import Copy
 from pickclip_core.database import DamagedDatabaseError
+from pickclip_core.folding import fold
+from pickclip_core.history import pausing, retention, unrecorded
+from pickclip_core.history.credentials import holds_credential
 from pickclip_core.history.schema import HISTORY
 from pickclip_core.history.store import open_history
 from pickclip_core.home import Home
+from pickclip_core.settings import HIDE_CREDENTIALS, IGNORED_APPS, IGNORED_PATTERNS, Settings
 
 log = logging.getLogger(__name__)
 
@@ -28,28 +33,48 @@ class Recorder:
     def examine(self, offer: Offer, *, found: bool) -> Copy:
         if offer.concealed:
             return Copy(note="The current copy is marked as a secret, so Pickclip has not read it.")
+        settings = Settings(self._home)
+        if note := self._reason_to_ignore(offer, settings):
+            unrecorded.note(self._home)
+            return Copy(note=note)
         try:
-            return Copy(offer.read(), offer.source_app)
+            content = offer.read()
         except UnreadableCopyError as error:
             log.warning("A copy was passed over: %s", error)
             return Copy(note=f"Pickclip could not read the current copy. {error}")
+        if isinstance(content, Text) and any(re.search(each, content.text) for each in settings[IGNORED_PATTERNS]):
+            return Copy(content, note="The current copy matches a pattern that Pickclip ignores.")
+        return Copy(content, offer.source_app)
 
     def record(self, copy: Copy, *, found: bool) -> None:
+        if copy.content is None or copy.note or (found and unrecorded.is_noted(self._home)):
+            return
         try:
-            self._add(copy, found)
+            self._add(copy.content, copy.source_app, found)
         except DamagedDatabaseError:
             self._start_afresh()
-            self._add(copy, found)
+            self._add(copy.content, copy.source_app, found)
+        unrecorded.forget(self._home)
 
     def close(self) -> None:
         self._held.close()
 
-    def _add(self, copy: Copy, found: bool) -> None:
-        if copy.content is None or copy.note:
-            return
+    def _reason_to_ignore(self, offer: Offer, settings: Settings) -> str | None:
+        if pausing.paused_until(self._home):
+            return "The current copy was made while recording was paused, so Pickclip has not read it."
+        app = fold(offer.source_app or "")
+        # Whole words: `1Password` covers `1Password 8`, and `Code` does not cover `Xcode`.
+        if any(re.search(rf"(?<![^\W_]){re.escape(fold(each))}(?![^\W\d_])", app) for each in settings[IGNORED_APPS]):
+            return "The current copy was made in an app that Pickclip ignores."
+        return None
+
+    def _add(self, content: Content, source_app: str | None, found: bool) -> None:
+        settings = Settings(self._home)
+        hidden = settings[HIDE_CREDENTIALS] and isinstance(content, Text) and holds_credential(content.text)
         with open_history(self._home) as history:
-            if not (found and history.matching(copy.content)):
-                history.add(copy.content, copy.source_app)
+            if not (found and history.matching(content)):
+                history.add(content, source_app, hidden=hidden)
+                retention.trim(history, settings)
 
     def _start_afresh(self) -> None:
         self._held.close()

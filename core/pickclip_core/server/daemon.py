@@ -7,6 +7,7 @@ import os
 import secrets
 import signal
 import threading
+import time
 from typing import Any
 
 from pickclip_core import control
@@ -14,6 +15,7 @@ from pickclip_core.access import switches, token
 from pickclip_core.clipboard import desktops
 from pickclip_core.clipboard.watch import Clipboard
 from pickclip_core.errors import PickclipError
+from pickclip_core.history import retention
 from pickclip_core.history.recorder import Recorder
 from pickclip_core.home import Home
 from pickclip_core.server.app import App, Verb
@@ -51,10 +53,16 @@ class Daemon:
                 self._clipboard.connect()
                 self._reload({})
                 log.info("Pickclip %s serves the %s clipboard", control.VERSION, self._context.backend)
+                threading.Thread(target=self._keep_sweeping, name="retention", daemon=True).start()
                 self._clipboard.run()
             finally:
                 self._publication.withdraw()
         log.info("Stopped")
+
+    def _keep_sweeping(self) -> None:
+        while True:
+            time.sleep(retention.SWEEP_SECONDS)
+            retention.sweep(self._home)
 
     def _status(self, _: dict[str, Any]) -> dict[str, Any]:
         assert self._listener
@@ -81,6 +89,7 @@ class Daemon:
             self._publication.publish(self._listener.port, install_token)
             if earlier and earlier is not self._listener:
                 earlier.close()
+        retention.sweep(self._home)
         return {}
 
     def _fetch_token(self) -> str | None:

@@ -18,4 +18,4 @@ def command(names: tuple[str, ...]) -> None:
         return
     say("AI Tools is off: no AI client can read or write your clipboard.")
     if control.status(home):
-        say("Pickclip still records what you copy. `pickclip-setup agent stop` ends that too.")
+        say("Pickclip still records what you copy. `pickclip pause` or `pickclip-setup agent stop` ends that too.")

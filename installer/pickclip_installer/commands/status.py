@@ -3,6 +3,7 @@ import click
 from pickclip_core import control, lifecycle
 from pickclip_core.access import callers, switches
 from pickclip_core.clipboard import desktops
+from pickclip_core.history import pausing
 from pickclip_core.history.clip import timestamp
 from pickclip_core.home import Home
 from pickclip_core.terminal import inert, json_option, print_json
@@ -19,6 +20,7 @@ def command(as_json: bool) -> None:
     on = switches.read(home)
     daemon = control.status(home)
     stopped = lifecycle.is_stopped(home)
+    paused = pausing.paused_until(home)
     clients = client_states(home)
     extensions = list(extension_states(home, Machine.current()))
     if as_json:
@@ -29,6 +31,7 @@ def command(as_json: bool) -> None:
                 "switches": {name: name in on for name in switches.NAMES},
                 "daemon": {"running": daemon is not None, "stopped": stopped, **running},
                 "clipboard": daemon and {"backend": daemon.backend, "note": desktops.caveat(daemon.backend)},
+                "paused": paused is not None,
                 "problems": daemon.problems if daemon else [],
                 "dataFolder": str(home.root),
                 "clients": [
@@ -60,6 +63,7 @@ def command(as_json: bool) -> None:
             _line("Problem", problem)
     else:
         _line("Daemon", f"{'stopped' if stopped else 'not running'} (`pickclip-setup agent start` starts it)")
+    _line("History", pausing.describe(paused) if paused else None)
     _line("Data folder", str(home.root))
     for each in clients:
         _line(each.client, f"{each.name}: {each.state} ({each.path})")

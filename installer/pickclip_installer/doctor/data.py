@@ -8,6 +8,7 @@ from pickclip_bridge import discovery
 from pickclip_core import settings
 from pickclip_core.access import keys, switches, token
 from pickclip_core.documents import DamagedFileError, Document
+from pickclip_core.history import pausing
 from pickclip_core.home import Home
 from pickclip_installer.changes.repairs import MakePrivate, ResetSettings
 from pickclip_installer.doctor.finding import RUN_FIX, Finding, guarded
@@ -53,6 +54,11 @@ def records(home: Home, machine: Machine) -> Iterator[Finding]:
     ]
     problems = [finding for read in readers for finding in guarded("records", _reading(read))]
     yield from problems or [Finding("records", "ok", "The switches, keys and receipts can be read.")]
+
+
+def recording(home: Home, machine: Machine) -> Iterator[Finding]:
+    if until := pausing.paused_until(home):
+        yield Finding("recording", "warn", pausing.describe(until), "Run `pickclip resume` to record copies again.")
 
 
 def _reading(read: Callable[[], object]) -> Iterator[Finding]:

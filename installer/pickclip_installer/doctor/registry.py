@@ -23,6 +23,7 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("permissions", data.permissions),
     ("settings", data.settings_file),
     ("records", data.records),
+    ("recording", data.recording),
     ("database", databases.check),
     ("ai-tools", daemon.ai_tools),
     ("launch", daemon.launch),

@@ -77,12 +77,14 @@ def push(context: Context, arguments: PushArguments) -> Reply:
 
 
 def withheld(context: Context, copy: Copy) -> str | None:
-    """Why an AI tool may not have this copy. The history is asked each time, as a clip can be hidden afterwards."""
+    """Why an AI tool may not have this copy. The history is asked each time, as a clip can be hidden or deleted."""
     if copy.note or copy.content is None:
         return copy.note
     with open_history(context.home) as history:
         clip = history.matching(copy.content)
-    return "The current copy is hidden from AI tools." if clip and clip.hidden else None
+    if clip is None:
+        return "The current copy is not in the history: it was deleted, or was not recorded."
+    return "The current copy is hidden from AI tools." if clip.hidden else None
 
 
 def push_caveat(context: Context) -> dict[str, Any]:

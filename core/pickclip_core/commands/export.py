@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import click
+
+from pickclip_core import archive
+from pickclip_core.commands.transfer import export_file, progress_bar
+from pickclip_core.home import Home
+from pickclip_core.terminal import counted, say, yes_option
+
+
+@click.command("export")
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@yes_option
+def command(file: Path, yes: bool) -> None:
+    """Write the whole history and your actions to FILE, or with - to stdout."""
+    with export_file(file, yes=yes) as output, progress_bar() as bar:
+        task = bar.add_task("Exporting")
+        counts = archive.export(Home.find(), output, lambda done, of: bar.update(task, completed=done, total=of)).counts
+    clips, actions = counted(counts["clips"], "clip"), counted(counts["actions"], "action")
+    say(f"Exported {clips} and {actions}. Hidden clips are included, and nothing is encrypted.")

@@ -1,0 +1,33 @@
+"""Text that is plainly a credential. It goes by issuers' own prefixes, so a password is not recognised."""
+
+import re
+
+# Each starts with a literal, so that a search of 16 MiB is a few fast scans.
+_SHAPES = (
+    (r"-----BEGIN ", r"(?:[A-Z0-9]+ ){0,3}PRIVATE KEY(?: BLOCK)?-----"),
+    (r"PuTTY-User-Key-File-", r"\d: "),
+    (r"AGE-SECRET-KEY-1", r"[0-9A-Z]{58}"),
+    (r"pickclip_", r"(?:temporary\.)?(?=[a-z_]{0,42}[A-Z0-9-])[\w-]{43}(?![\w-])"),
+    (r"pk_live_", r"[\w-]{43}(?![\w-])"),
+    (r"gh", r"[pousr]_[A-Za-z0-9]{36}"),
+    (r"github_pat_", r"\w{60}"),
+    (r"glpat-", r"[\w-]{20}"),
+    (r"sk-", r"(?:(?:ant|proj|svcacct|admin|or)-[\w-]{40}|[A-Za-z0-9]{32})"),
+    (r"sk_", r"(?:live|test)_[A-Za-z0-9]{24}"),
+    (r"rk_live_", r"[A-Za-z0-9]{24}"),
+    (r"xox", r"[abeprs]-\d[\w-]{20}"),
+    (r"AKIA", r"(?!IOSFODNN7EXAMPLE)[A-Z2-7]{16}\b"),
+    (r"ASIA", r"[A-Z2-7]{16}\b"),
+    (r"AIza", r"[\w-]{35}(?![\w-])"),
+    (r"npm_", r"[A-Za-z0-9]{36}\b"),
+    (r"pypi-AgE", r"[\w-]{50}"),
+    (r"hf_", r"[A-Za-z]{34}\b"),
+    (r"dop_v1_", r"[0-9a-f]{64}"),
+    (r"SG\.", r"[\w-]{22}\.[\w-]{43}"),
+    (r"eyJ", r"[\w-]{10,500}\.eyJ[\w-]{10,8000}\.[\w-]{20}"),  # a signed JSON Web Token
+)
+_PATTERNS = [re.compile(f"{start}(?<![A-Za-z0-9]{start}){rest}", re.ASCII) for start, rest in _SHAPES]
+
+
+def holds_credential(text: str) -> bool:
+    return any(pattern.search(text) for pattern in _PATTERNS)
