@@ -114,7 +114,7 @@ PORT = Setting("port", 0, _whole(0, 65535), "The daemon's port on 127.0.0.1; 0 t
 BACKEND = Setting(
     "clipboard.backend",
     "auto",
-    _one_of("auto", "embedded", "x11"),
+    _one_of("auto", "embedded", "wayland", "windows", "x11"),
     "Which clipboard to use; auto takes the desktop's where there is one.",
 )
 MAX_RESULT_BYTES = Setting(

@@ -1,10 +1,11 @@
 """Which back end serves which desktop."""
 
+import os
 import pkgutil
 import sys
 from collections.abc import Mapping
 
-from pickclip_core.clipboard.backend import Backend
+from pickclip_core.clipboard.backend import Backend, DesktopLostError
 
 EMBEDDED = "embedded"
 SESSION_VARIABLES = (
@@ -20,10 +21,19 @@ SESSION_VARIABLES = (
 _BACKENDS = {
     EMBEDDED: "embedded:EmbeddedBackend",
     "macos": "macos:MacBackend",
+    "wayland": "wayland:WaylandBackend",
+    "windows": "windows:WindowsBackend",
     "x11": "x11:X11Backend",
+    "xwayland": "x11:X11Backend",
 }
+_NO_SOURCE_APP = (
+    "Wayland does not tell which app made a copy, so ignored apps cannot work here. "
+    "Copies that a password manager marks as secret are still skipped; for others, use `pickclip pause`."
+)
 _CAVEATS = {
     EMBEDDED: "This is Pickclip's embedded clipboard, not a desktop's: `pickclip copy` and `pickclip paste` reach it.",
+    "wayland": _NO_SOURCE_APP,
+    "xwayland": _NO_SOURCE_APP,
 }
 
 
@@ -33,10 +43,16 @@ def session_of(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def choose(wanted: str, session: Mapping[str, str]) -> str:
+    if wanted == "x11" and "WAYLAND_DISPLAY" in session:
+        return "x11" if _on_wayland(session) == "x11" else "xwayland"
     if wanted != "auto":
         return wanted
     if sys.platform == "darwin":
         return "macos"
+    if sys.platform == "win32":
+        return "windows"
+    if "WAYLAND_DISPLAY" in session:
+        return _on_wayland(session)
     return "x11" if "DISPLAY" in session else EMBEDDED
 
 
@@ -52,4 +68,18 @@ def caveat(name: str) -> str | None:
 
 def needs_owner(name: str) -> bool:
     """Whether a copy vanishes with the process that made it."""
-    return name == "x11"
+    return name in ("wayland", "x11", "xwayland")
+
+
+def _on_wayland(session: Mapping[str, str]) -> str:
+    """Where nothing will work this is "wayland", whose back end says why and keeps trying."""
+    from pickclip_core.clipboard.wayland.control import has_data_control
+
+    if "DISPLAY" not in session:
+        return "wayland"
+    try:
+        return "wayland" if has_data_control(session) else "xwayland"
+    except DesktopLostError:
+        # systemd keeps WAYLAND_DISPLAY from an earlier login into an X11 one.
+        host, _, number = session["DISPLAY"].rpartition(":")
+        return "x11" if host or os.path.exists(f"/tmp/.X11-unix/X{number.partition('.')[0]}") else "wayland"

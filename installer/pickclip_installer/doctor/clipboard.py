@@ -13,6 +13,7 @@ from pickclip_installer.machine import Machine
 
 _ASK, _DENY = 1, 3
 _ALLOW = "Allow it in System Settings > Privacy & Security > Paste from Other Apps."
+_CHOOSE_AUTO = f"Run `pickclip-setup settings set {BACKEND.key} auto`, then `pickclip-setup agent restart`."
 
 
 def backend(home: Home, machine: Machine) -> Iterator[Finding]:
@@ -29,8 +30,10 @@ def backend(home: Home, machine: Machine) -> Iterator[Finding]:
         yield Finding("clipboard", "fail", message, restart, fix)
     elif daemon.backend == desktops.EMBEDDED and desktops.choose("auto", session) != desktops.EMBEDDED:
         message = f"There is a desktop, but {BACKEND.key} asks for the embedded clipboard."
-        next_step = f"Run `pickclip-setup settings set {BACKEND.key} auto`, then `pickclip-setup agent restart`."
-        yield Finding("clipboard", "warn", message, next_step)
+        yield Finding("clipboard", "warn", message, _CHOOSE_AUTO)
+    elif daemon.backend == "xwayland" and desktops.choose("auto", daemon.session) == "wayland":
+        message = "The daemon reaches the clipboard through XWayland, where this compositor may hide copies from it."
+        yield Finding("clipboard", "warn", message, _CHOOSE_AUTO)
     else:
         yield Finding("clipboard", "ok", desktops.caveat(daemon.backend) or f"The clipboard is {daemon.backend}'s.")
 
