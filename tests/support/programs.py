@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ import pytest
 REPOSITORY = Path(__file__).resolve().parents[2]
 TOOLS = REPOSITORY / ".tools"
 """Where `.ci/run` puts npm and conda packages."""
-IN_CI = bool(os.environ.get("CI"))
+IN_CI = bool(os.environ.get("CI")) and sys.platform == "linux"
+"""Only on Linux does CI install the outside programs."""
 REAL_ENVIRONMENT = dict(os.environ)
 """As pytest was started, for the few tests that must reach a package registry."""
 

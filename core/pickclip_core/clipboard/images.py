@@ -43,6 +43,18 @@ def shrink(image: Image, max_bytes: int) -> Image:
             return image
 
 
+def on_white(image: Image) -> "PIL.Image.Image":
+    """The image in RGB, as it looks on a white page."""
+    import PIL.Image
+
+    picture = _in_true_colour(_decode(image.png))
+    if picture.mode == "RGB":
+        return picture
+    page = PIL.Image.new("RGB", picture.size, "white")
+    page.paste(picture, mask=picture)
+    return page
+
+
 def _decode(data: bytes) -> "PIL.Image.Image":
     import PIL.Image
 

@@ -13,6 +13,8 @@ NAMES = (
     "history",
     "search",
     "show",
+    "pick",
+    "ocr",
     "pin",
     "unpin",
     "label",

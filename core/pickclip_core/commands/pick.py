@@ -1,0 +1,27 @@
+import contextlib
+import os
+import sys
+
+import click
+
+from pickclip_core import control
+from pickclip_core.commands import live
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+
+
+@click.command("pick")
+def command() -> None:
+    """Search the history as you type, and copy a clip back with Enter."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
+        raise PickclipError(
+            "The picker needs a terminal, and there is none that it can draw on.",
+            "Open it in a terminal window. In a script, use `pickclip search` and `pickclip show ID --copy`.",
+        )
+    from pickclip_core.commands.picker.screen import application
+
+    home = Home.find()
+    # Starting the daemon prints a line, which must not land on the picker. Browsing needs no daemon.
+    with contextlib.suppress(control.NotRunningError):
+        live.need_daemon(home)
+    application(home).run()

@@ -1,0 +1,1 @@
+"""The full-screen picker of `pickclip pick`."""

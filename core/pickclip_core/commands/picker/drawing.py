@@ -1,0 +1,78 @@
+"""Clips as styled fragments. A fragment's text is never parsed, and each passes through `inert` here."""
+
+import time
+
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+
+from pickclip_core.clipboard import images
+from pickclip_core.clipboard.backend import Content, Image, Text
+from pickclip_core.commands.picker.work import Choice
+from pickclip_core.history.clip import PREVIEW_LENGTH, Clip
+from pickclip_core.terminal import inert
+
+MAX_PREVIEW = 8000
+"""Characters: more than half a screen holds."""
+MAX_THUMBNAIL_PIXELS = 20_000_000
+MASK = "••••••••"
+MASKED: StyleAndTextTuples = [("class:faint", "Hidden. Ctrl-R shows it.")]
+
+
+def line(text: str, most: int = PREVIEW_LENGTH) -> str:
+    return inert(" ".join(text[:most].split()))
+
+
+def clip_row(clip: Clip, *, masked: bool) -> StyleAndTextTuples:
+    marks = ("pinned" if clip.pinned else None, "hidden" if clip.hidden else None, clip.label)
+    return [
+        ("class:faint", f"{_age(clip):>4}  "),
+        *(("class:mark", f"[{line(mark, 40)}] ") for mark in marks if mark),
+        ("", MASK if masked else line(clip.preview)),
+    ]
+
+
+def choice_row(choice: Choice) -> StyleAndTextTuples:
+    return [("", f"{line(choice.title):<24}  "), ("class:faint", line(choice.about))]
+
+
+def facts(clip: Clip) -> str:
+    size = f"{clip.char_count:,} character{'s' * (clip.char_count != 1)}" if clip.type == "text" else None
+    copied = time.strftime("%Y-%m-%d %H:%M", time.localtime(clip.copied_at))
+    return " · ".join(filter(None, (clip.id[:8], copied, line(clip.source_app or "", 40), size)))
+
+
+def preview(content: Content, columns: int, rows: int) -> StyleAndTextTuples:
+    """The start of a text, or an image scaled to fit. With no rows, an image gives its size alone."""
+    if isinstance(content, Text):
+        return text_preview(content.text)
+    if rows < 1 or content.width * content.height > MAX_THUMBNAIL_PIXELS:
+        return [("class:faint", f"An image, {content.width}×{content.height}.")]
+    return _thumbnail(content, columns, rows)
+
+
+def text_preview(text: str) -> StyleAndTextTuples:
+    return [("", inert(text[:MAX_PREVIEW]).expandtabs(4))]
+
+
+def _thumbnail(image: Image, columns: int, rows: int) -> StyleAndTextTuples:
+    """A half block shows two pixels: one in its colour, and one in its background."""
+    picture = images.on_white(image)
+    picture.thumbnail((max(columns, 1), rows * 2))
+    pixels, width = picture.tobytes(), picture.width
+
+    def colour(x: int, y: int) -> str:
+        start = 3 * (min(y, picture.height - 1) * width + x)
+        return f"#{pixels[start : start + 3].hex()}"
+
+    fragments: StyleAndTextTuples = []
+    for y in range(0, picture.height, 2):
+        fragments += [(f"fg:{colour(x, y)} bg:{colour(x, y + 1)}", "▀") for x in range(width)]
+        fragments.append(("", "\n"))
+    return fragments
+
+
+def _age(clip: Clip) -> str:
+    seconds = time.time() - clip.copied_at
+    for unit, length in (("y", 365 * 86400), ("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{int(seconds // length)}{unit}"
+    return "now"

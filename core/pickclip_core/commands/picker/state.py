@@ -1,0 +1,236 @@
+"""What the picker shows, and what each key does to it.
+
+Typing edits the query at once. Everything else is a step, and steps are taken in order, so that an Enter typed
+ahead of a slow search copies that search's first clip.
+"""
+
+import asyncio
+import contextlib
+import functools
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Literal
+
+from prompt_toolkit.application import get_app
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.output import ColorDepth
+
+from pickclip_core.commands.picker import drawing, work
+from pickclip_core.commands.picker.background import in_background
+from pickclip_core.errors import PickclipError, describe_os_error
+from pickclip_core.folding import fold
+from pickclip_core.history.clip import Clip
+from pickclip_core.history.erasing import erase
+from pickclip_core.home import Home
+from pickclip_core.terminal import inert
+
+Step = Callable[[], Awaitable[None]]
+Mode = Literal["clips", "deleting", "actions", "running", "result"]
+
+
+class Picker:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self.mode: Mode = "clips"
+        self.message = ""
+        self.query = Buffer(multiline=False, on_text_changed=lambda _: self._retyped())
+        self.clips: list[Clip] = []
+        self.clip_index = 0
+        self.choices: list[work.Choice] = []
+        self.choice_index = 0
+        self.result: work.Result | None = None
+        self._all_choices: list[work.Choice] = []
+        self._clip_query = ""
+        self._revealed: str | None = None
+        self._previewed: tuple[str, StyleAndTextTuples] = ("", [])
+        self._steps: deque[tuple[Step, bool]] = deque([(functools.partial(self._search, ""), True)])
+        self._has_steps, self._has_moved = asyncio.Event(), asyncio.Event()
+        self._is_setting_query = False
+
+    @property
+    def clip(self) -> Clip | None:
+        return self.clips[self.clip_index] if self.clips else None
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._steps)
+
+    def is_masked(self, clip: Clip) -> bool:
+        return clip.hidden and clip.id != self._revealed
+
+    def preview(self) -> StyleAndTextTuples:
+        if (clip := self.clip) is None:
+            return []
+        if self.result:
+            masked = self.result.hidden and clip.id != self._revealed
+            return drawing.MASKED if masked else drawing.text_preview(self.result.text)
+        if self.is_masked(clip):
+            return drawing.MASKED
+        clip_id, fragments = self._previewed
+        return fragments if clip_id == clip.id else drawing.text_preview(clip.preview)
+
+    def start(self) -> None:
+        get_app().create_background_task(self._take_steps())
+        get_app().create_background_task(self._load_previews())
+
+    def then(self, step: Step, *, is_search: bool = False) -> None:
+        # The first step is under way. A search that waits behind it is of no use once another follows.
+        if is_search and len(self._steps) > 1 and self._steps[-1][1]:
+            self._steps.pop()
+        self._steps.append((step, is_search))
+        self._has_steps.set()
+
+    async def move(self, rows: int) -> None:
+        if self.mode == "actions":
+            self.choice_index = max(0, min(self.choice_index + rows, len(self.choices) - 1))
+        elif self.mode in ("clips", "deleting"):
+            self.mode, self._revealed = "clips", None
+            self.clip_index = max(0, min(self.clip_index + rows, len(self.clips) - 1))
+
+    async def accept(self) -> None:
+        if (clip := self.clip) is None:
+            return
+        if self.mode == "clips":
+            await in_background(lambda: work.copy(self._home, clip))
+            leave()
+        elif self.mode == "deleting":
+            self.mode = "clips"
+        elif self.mode == "actions" and self.choices:
+            self.mode = "running"
+            get_app().create_background_task(self._run(self.choices[self.choice_index], clip))
+        elif result := self.result:
+            await in_background(lambda: work.copy_result(self._home, result))
+            leave()
+
+    async def back(self) -> None:
+        if self.mode in ("clips", "running"):
+            leave()
+        else:
+            self._show_clips()
+
+    async def reveal(self) -> None:
+        if clip := self.clip:
+            self._revealed = None if self._revealed == clip.id else clip.id
+
+    async def pin(self) -> None:
+        if self.mode in ("clips", "deleting") and (clip := self.clip):
+            self.mode = "clips"
+            await in_background(lambda: work.toggle_pin(self._home, clip))
+            await self._reload(clip)
+
+    async def delete(self) -> None:
+        if self.mode == "clips" and self.clip:
+            self.mode = "deleting"
+        elif self.mode == "deleting" and (clip := self.clip):
+            self.mode, self.message = "clips", "Deleting…"
+            get_app().invalidate()
+            self.message = await in_background(lambda: erase(self._home, [clip])) or "Deleted."
+            await self._reload(clip)
+
+    def toggle_actions(self) -> None:
+        """The query is emptied at once, since the keys that follow are an action's name."""
+        if self.mode == "actions":
+            self.then(self.back)
+        elif self.mode in ("clips", "deleting"):
+            self._set_query("")
+            self.then(self._list_actions)
+
+    async def _list_actions(self) -> None:
+        try:
+            if (clip := self.clip) and clip.type == "text":
+                self._all_choices = self.choices = await in_background(lambda: work.choices(self._home))
+                self.mode, self.choice_index = "actions", 0
+            else:
+                self.message = "Actions run on text. Select a text clip first."
+        finally:
+            if self.mode != "actions":
+                while len(self._steps) > 1:  # keys typed ahead were meant for the list of actions
+                    self._steps.pop()
+                self._show_clips()
+
+    async def _run(self, choice: work.Choice, clip: Clip) -> None:
+        with self._reporting():
+            result = await in_background(lambda: work.run(self._home, choice, clip))
+            if result is None:
+                leave()
+                return
+            self.message = result.note
+            if result.text:
+                self.mode, self.result = "result", result
+                return
+        self._show_clips()
+
+    def _retyped(self) -> None:
+        if not self._is_setting_query:
+            self.then(functools.partial(self._search, inert(self.query.text)), is_search=True)
+
+    async def _search(self, query: str) -> None:
+        if self.mode == "actions":
+            self.choices = [each for each in self._all_choices if fold(query) in fold(each.title)]
+            self.choice_index = 0
+        elif self.mode in ("clips", "deleting"):
+            self.mode, self._clip_query, self._revealed = "clips", query, None
+            self.clips, self.clip_index = await in_background(lambda: work.search(self._home, query)), 0
+
+    async def _reload(self, selected: Clip) -> None:
+        self.clips, index = await in_background(lambda: work.search(self._home, self._clip_query)), self.clip_index
+        nearest = max(0, min(index, len(self.clips) - 1))
+        self.clip_index = next((row for row, clip in enumerate(self.clips) if clip.id == selected.id), nearest)
+
+    def _show_clips(self) -> None:
+        self.mode, self.result = "clips", None
+        self._set_query(self._clip_query)
+
+    def _set_query(self, text: str) -> None:
+        self._is_setting_query = True
+        self.query.text, self.query.cursor_position = text, len(text)
+        self._is_setting_query = False
+
+    async def _take_steps(self) -> None:
+        while True:
+            while self._steps and not get_app().is_done:
+                if self.mode != "result":
+                    self.message = ""
+                with self._reporting():
+                    await self._steps[0][0]()
+                self._steps.popleft()
+                self._has_moved.set()
+            self._has_steps.clear()
+            await self._has_steps.wait()
+
+    async def _load_previews(self) -> None:
+        """One body at a time, however fast the selection moves."""
+        while await self._has_moved.wait():
+            self._has_moved.clear()
+            if (clip := self.clip) and clip.id != self._previewed[0] and not self.is_masked(clip):
+                self._previewed = clip.id, await self._preview_of(clip)
+                get_app().invalidate()
+
+    async def _preview_of(self, clip: Clip) -> StyleAndTextTuples:
+        size = get_app().output.get_size()
+        rows = 0 if get_app().color_depth == ColorDepth.DEPTH_1_BIT else preview_rows()
+        try:
+            return await in_background(lambda: drawing.preview(work.read(self._home, clip)[0], size.columns, rows))
+        except (PickclipError, OSError) as error:
+            return [("class:faint", inert(str(error)))]
+
+    @contextlib.contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except PickclipError as error:
+            self.message = str(error)
+        except OSError as error:
+            self.message = describe_os_error(error)
+        finally:
+            get_app().invalidate()
+
+
+def preview_rows() -> int:
+    return max(1, get_app().output.get_size().rows * 2 // 5 - 1)
+
+
+def leave() -> None:
+    if not get_app().is_done:
+        get_app().exit()

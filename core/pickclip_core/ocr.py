@@ -1,0 +1,94 @@
+"""Reading the text in an image: with Vision on macOS, and with tesseract elsewhere."""
+
+import io
+import os
+import shutil
+import subprocess
+import sys
+
+from pickclip_core.clipboard import images
+from pickclip_core.clipboard.backend import Image
+from pickclip_core.errors import PickclipError
+
+TESSERACT_SECONDS = 120
+
+
+def recognize(image: Image, language: str | None = None) -> str:
+    """The text, which may be empty. `language` holds the recognizer's own codes, joined by `+`."""
+    languages = [] if language is None else language.split("+")
+    file = io.BytesIO()
+    # Encoded afresh, since tesseract takes input that is no image for a list of files to open.
+    images.on_white(image).save(file, "PNG", compress_level=1)
+    read = _with_vision if sys.platform == "darwin" else _with_tesseract
+    return read(file.getvalue(), languages).strip()
+
+
+def _with_vision(png: bytes, languages: list[str]) -> str:
+    import Foundation
+    import Vision
+
+    request = Vision.VNRecognizeTextRequest.alloc().init()
+    request.setRecognitionLevel_(Vision.VNRequestTextRecognitionLevelAccurate)
+    if languages:
+        if request.respondsToSelector_("supportedRecognitionLanguagesAndReturnError:"):  # macOS 12
+            known, _ = request.supportedRecognitionLanguagesAndReturnError_(None)
+            _check_languages("Vision", languages, list(known or ()), "")
+        request.setRecognitionLanguages_(languages)
+    elif request.respondsToSelector_("setAutomaticallyDetectsLanguage:"):  # macOS 13
+        request.setAutomaticallyDetectsLanguage_(True)
+    data = Foundation.NSData.dataWithBytes_length_(png, len(png))
+    handler = Vision.VNImageRequestHandler.alloc().initWithData_options_(data, None)
+    succeeded, error = handler.performRequests_error_([request], None)
+    if not succeeded:
+        reason = error.localizedDescription() if error else "no reason was given"
+        raise PickclipError(f"Vision could not read the image: {reason.rstrip('.')}.", "Try another image.")
+    return "\n".join(str(best.string()) for line in request.results() or () for best in line.topCandidates_(1))
+
+
+def _with_tesseract(png: bytes, languages: list[str]) -> str:
+    options = []
+    if languages:
+        # Given several languages, tesseract drops a missing one and still succeeds.
+        known = [name for name in _tesseract("--list-langs").splitlines()[1:] if name != "osd"]
+        more = " Others come as packages, such as tesseract-ocr-deu."
+        _check_languages("tesseract", languages, known, more)
+        options = ["-l", "+".join(languages)]
+    return _tesseract("stdin", "stdout", *options, png=png)
+
+
+def _check_languages(recognizer: str, wanted: list[str], known: list[str], more: str) -> None:
+    for language in wanted:
+        if language not in known:
+            raise PickclipError(
+                f"{recognizer} has no language {language[:40]!r}.", f"It has: {', '.join(known) or 'none'}.{more}"
+            )
+
+
+def _tesseract(*arguments: str, png: bytes = b"") -> str:
+    # Its threads make it slower on a machine that has other work.
+    environment = {"OMP_THREAD_LIMIT": "1", **os.environ}
+    try:
+        done = subprocess.run(
+            [_find_tesseract(), *arguments], input=png, capture_output=True, env=environment, timeout=TESSERACT_SECONDS
+        )
+    except subprocess.TimeoutExpired as error:
+        raise PickclipError(
+            f"tesseract did not finish in {TESSERACT_SECONDS} seconds.", "Copy a smaller part of the image."
+        ) from error
+    if done.returncode:
+        reason = " ".join(done.stderr.decode(errors="replace").split())[:400] or f"exit status {done.returncode}"
+        raise PickclipError(f"tesseract failed: {reason.rstrip('.')}.", "Check it with `tesseract --list-langs`.")
+    return done.stdout.decode(errors="replace").replace("\r\n", "\n")
+
+
+def _find_tesseract() -> str:
+    found = shutil.which("tesseract")
+    how = "Install it: `sudo apt install tesseract-ocr` on Debian or Ubuntu, `sudo dnf install tesseract` on Fedora."
+    if sys.platform == "win32":
+        # Its installer leaves PATH alone.
+        folder = os.path.join(os.environ.get("PROGRAMFILES", r"C:\Program Files"), "Tesseract-OCR")
+        found = found or shutil.which("tesseract", path=folder)
+        how = "Install it: `winget install UB-Mannheim.TesseractOCR`."
+    if found is None:
+        raise PickclipError("Reading text in images needs tesseract, which is not installed.", how)
+    return found
