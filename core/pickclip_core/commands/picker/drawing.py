@@ -1,8 +1,10 @@
 """Clips as styled fragments. A fragment's text is never parsed, and each passes through `inert` here."""
 
+import textwrap
 import time
 
 from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.utils import get_cwidth
 
 from pickclip_core.clipboard import images
 from pickclip_core.clipboard.backend import Content, Image, Text
@@ -13,12 +15,31 @@ from pickclip_core.terminal import inert
 MAX_PREVIEW = 8000
 """Characters: more than half a screen holds."""
 MAX_THUMBNAIL_PIXELS = 20_000_000
+MAX_MESSAGE = 600
 MASK = "••••••••"
 MASKED: StyleAndTextTuples = [("class:faint", "Hidden. Ctrl-R shows it.")]
 
 
 def line(text: str, most: int = PREVIEW_LENGTH) -> str:
     return inert(" ".join(text[:most].split()))
+
+
+def wrap(message: str, columns: int) -> str:
+    parts = inert(message[:MAX_MESSAGE]).splitlines()
+    return "\n".join(textwrap.fill(part, max(columns, 1), break_on_hyphens=False) for part in parts)
+
+
+def fit(row: StyleAndTextTuples, columns: int) -> StyleAndTextTuples:
+    """The row, cut short with an ellipsis if it is too wide."""
+    if sum(get_cwidth(fragment[1]) for fragment in row) <= columns:
+        return row
+    kept: StyleAndTextTuples = []
+    for style, character in ((fragment[0], character) for fragment in row for character in fragment[1]):
+        columns -= get_cwidth(character)
+        if columns < 1:
+            break
+        kept.append((style, character))
+    return [*kept, ("class:faint", "…")]
 
 
 def clip_row(clip: Clip, *, masked: bool) -> StyleAndTextTuples:
@@ -35,7 +56,8 @@ def choice_row(choice: Choice) -> StyleAndTextTuples:
 
 
 def facts(clip: Clip) -> str:
-    size = f"{clip.char_count:,} character{'s' * (clip.char_count != 1)}" if clip.type == "text" else None
+    has_length = clip.type == "text" and not clip.hidden
+    size = f"{clip.char_count:,} character{'s' * (clip.char_count != 1)}" if has_length else None
     copied = time.strftime("%Y-%m-%d %H:%M", time.localtime(clip.copied_at))
     return " · ".join(filter(None, (clip.id[:8], copied, line(clip.source_app or "", 40), size)))
 

@@ -2,7 +2,7 @@
 
 import functools
 
-from prompt_toolkit.application import Application
+from prompt_toolkit.application import Application, get_app
 from prompt_toolkit.data_structures import Point
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
@@ -26,7 +26,6 @@ from pickclip_core.history.clip import MAX_LIST
 from pickclip_core.home import Home
 
 PAGE = 10
-MAX_MESSAGE = 500
 _HINTS: dict[Mode, dict[str, str]] = {
     "clips": {"Enter": "copy", "Tab": "actions", "^P": "pin", "^D": "delete", "^R": "show hidden", "Esc": "quit"},
     "deleting": {"^D": "delete for good", "Esc": "keep"},
@@ -39,7 +38,7 @@ _STYLE = {
     "faint": "ansibrightblack",
     "mark": "ansimagenta",
     "key": "bold",
-    "message": "bold ansired",
+    "message": "bold",
     "selected": "reverse fg:default",
 }
 
@@ -64,6 +63,7 @@ class _Rows(UIControl):
                 fragments = drawing.choice_row(picker.choices[index])
             else:
                 fragments = drawing.clip_row(picker.clips[index], masked=picker.is_masked(picker.clips[index]))
+            fragments = drawing.fit(fragments, width - 2)
             if index != selected:
                 return [("", "  "), *fragments]
             return [("class:selected", "> " + "".join(fragment[1] for fragment in fragments) + " " * width)]
@@ -98,7 +98,7 @@ def _layout(picker: Picker) -> Layout:
 
     def message() -> str:
         standing = {"deleting": "Delete this clip?", "running": "Running…"}
-        return drawing.line(picker.message, MAX_MESSAGE) or standing.get(picker.mode, "")
+        return drawing.wrap(picker.message or standing.get(picker.mode, ""), get_app().output.get_size().columns)
 
     def hints() -> StyleAndTextTuples:
         pairs = _HINTS[picker.mode].items()

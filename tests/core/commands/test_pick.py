@@ -1,0 +1,228 @@
+import contextlib
+import io
+import re
+import threading
+
+import pytest
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.data_structures import Size
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output.vt100 import Vt100_Output
+
+from pickclip_core.actions import runner
+from pickclip_core.clipboard import images
+from pickclip_core.clipboard.backend import MAX_TEXT_BYTES, Text
+from pickclip_core.commands import live
+from pickclip_core.commands.picker import work
+from pickclip_core.commands.picker.screen import application
+from pickclip_core.history.erasing import erase_all
+from pickclip_core.history.store import open_history
+from tests.support.pictures import noise
+from tests.support.served import served
+from tests.support.terminal import terminal
+from tests.support.user import SCRIPTS, eventually
+
+ENTER, TAB, ESCAPE, DOWN, PIN, DELETE, REVEAL, QUIT = "\r", "\t", "\x1b", "\x1b[B", "\x10", "\x04", "\x12", "\x03"
+
+
+@pytest.fixture(scope="module")
+def daemon(tmp_path_factory):
+    yield from served(tmp_path_factory)
+
+
+@pytest.fixture
+def person(daemon):
+    live.write(daemon.data, Text("before"))
+    erase_all(daemon.data, keep_pinned=False)
+    return daemon
+
+
+def add(person, *contents, app=None, **marks):
+    with open_history(person.data) as history:
+        for content in contents:
+            clip = history.add(Text(content) if isinstance(content, str) else content, app)
+            if marks:
+                history.mark(clip, **marks)
+
+
+def clipboard(person):
+    content, is_secret = live.read(person.data)
+    return content.text, is_secret
+
+
+class Driven:
+    """The picker on a thread, with a pipe for its keyboard."""
+
+    def __init__(self, home, keyboard):
+        self.send, self.written, self.screen = keyboard.send_text, io.StringIO(), ""
+        self.thread = threading.Thread(target=self._run, args=(home, keyboard), daemon=True)
+        self.thread.start()
+
+    def _run(self, home, keyboard):
+        with create_app_session(keyboard, Vt100_Output(self.written, lambda: Size(24, 80), enable_cpr=False)):
+            app = application(home)
+            app.after_render += self._keep
+            app.run()
+
+    def _keep(self, app):
+        if screen := app.renderer.last_rendered_screen:
+            self.screen = "\n".join("".join(screen.data_buffer[y][x].char for x in range(80)) for y in range(24))
+
+    def wait_for(self, text):
+        return eventually(lambda: text in (screen := self.screen) and screen)
+
+    def finish(self, keys):
+        self.send(keys)
+        self.thread.join(20)
+        assert not self.thread.is_alive(), self.screen
+
+
+@contextlib.contextmanager
+def picking(person):
+    with create_pipe_input() as keyboard:
+        picker = Driven(person.data, keyboard)
+        try:
+            yield picker
+        finally:
+            picker.finish(QUIT)
+
+
+@pytest.fixture
+def held_action(monkeypatch):
+    """Actions wait until the event is set."""
+    started, release, run = threading.Event(), threading.Event(), runner.Job.run
+
+    def held(job, content):
+        started.set()
+        assert release.wait(20)
+        return run(job, content)
+
+    monkeypatch.setattr(runner.Job, "run", held)
+    return started, release
+
+
+def test_the_real_command_in_a_real_terminal(person):
+    add(person, "first note\nwith a second line", "[bold]<b>\x1b]2;stolen\x07\x1b[2J", app="\x1b[31mEditor")
+    with terminal(person, SCRIPTS / "pickclip", "pick") as window:
+        screen = window.wait_for("2 clips")
+        assert r"[bold]<b>\x1b]2;stolen\x07\x1b[2J" in screen and r"\x1b[31mEditor" in screen
+        assert "stolen" not in window.tmux("display-message", "-p", "#{pane_title}")
+        window.type("NOTE")
+        window.wait_for("\nwith a second line")
+        window.press("Enter")
+        assert "note" not in window.wait_for("exit 0")
+    assert clipboard(person) == ("first note\nwith a second line", False)
+
+
+def test_without_a_terminal_it_says_so(user):
+    assert "needs a terminal" in user.pickclip("pick", status=1).stderr
+
+
+def test_typing_goes_on_during_a_search_and_keys_typed_ahead_wait_for_it(person, monkeypatch):
+    add(person, "apple pie", "apple tart", "plum")
+    release, queries, search = threading.Event(), [], work.search
+
+    def slow(home, query):
+        queries.append(query)
+        assert release.wait(20)
+        return search(home, query)
+
+    monkeypatch.setattr(work, "search", slow)
+    with picking(person) as picker:
+        picker.send("apple" + DOWN + ENTER)
+        picker.wait_for("Search: apple")
+        release.set()
+        picker.finish("")
+    assert queries == ["", "apple"]
+    assert clipboard(person) == ("apple pie", False)
+
+
+def test_escape_and_an_enter_on_nothing_copy_nothing(person):
+    add(person, "apple")
+    with picking(person) as picker:
+        picker.send("zebra" + ENTER)
+        picker.wait_for("Nothing matches")
+        picker.finish(ESCAPE)
+    assert clipboard(person)[0] == "before"
+
+
+def test_a_hidden_clip_is_masked_until_asked_for_and_goes_back_concealed(person):
+    add(person, "swordfish", hidden=True)
+    with picking(person) as picker:
+        picker.wait_for("[hidden] ••••")
+        assert "swordfish" not in picker.written.getvalue()
+        picker.send(REVEAL)
+        picker.wait_for("[hidden] swordfish")
+        picker.send(DOWN)
+        assert "swordfish" not in picker.wait_for("[hidden] ••••")
+        picker.finish(ENTER)
+    assert clipboard(person) == ("swordfish", True)
+
+
+def test_pinning_and_deleting_which_asks_first(person):
+    add(person, "keep me", "drop me")
+    with picking(person) as picker:
+        picker.send(DELETE)
+        picker.wait_for("Delete this clip?")
+        picker.send(DOWN + PIN)
+        assert "drop me" in picker.wait_for("[pinned] keep me")
+        picker.send("drop" + DELETE + DELETE)
+        picker.wait_for("Deleted.")
+    assert [(clip["preview"], clip["pinned"]) for clip in person.history()] == [("keep me", True)]
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_an_action_copies_its_result_as_secretly_as_its_clip(person, hidden):
+    add(person, "https://example.com/a?utm_source=x", hidden=hidden)
+    with picking(person) as picker:
+        picker.finish("example" + TAB + "clean" + ENTER)
+    assert clipboard(person) == ("https://example.com/a", hidden)
+
+
+def test_a_copy_made_during_an_action_stays_until_the_person_says_otherwise(person, held_action):
+    started, release = held_action
+    add(person, "https://example.com/a?utm_source=x", hidden=True)
+    with picking(person) as picker:
+        picker.send(TAB + "clean" + ENTER)
+        picker.wait_for("Running…")
+        assert started.wait(20)
+        live.write(person.data, Text("newer"))
+        release.set()
+        assert "example.com" not in picker.wait_for("Something new was copied")
+        assert clipboard(person) == ("newer", False)
+        picker.finish(ENTER)
+    assert clipboard(person) == ("https://example.com/a", True)
+
+
+def test_a_failed_action_is_reported_and_the_picker_goes_on(person):
+    add(person, "words")
+    person.pickclip("actions", "create", "<b>[red]\u202eSum", "Summarise it")
+    with picking(person) as picker:
+        picker.send(TAB + "sum")
+        picker.wait_for(r"> <b>[red]\u202eSum")
+        erase_all(person.data, keep_pinned=False)
+        picker.send(ENTER)
+        assert "Search:" in picker.wait_for("No clip has the id")
+    assert clipboard(person)[0] == "before"
+
+
+def test_a_label_and_a_pasted_query_stay_text(person):
+    add(person, "words", label="\x1b]2;stolen\x07")
+    with picking(person) as picker:
+        picker.wait_for(r"[\x1b]2;stolen\x07] words")
+        picker.send("\x1b[200~one\ntwo\x9b\x1b[201~")
+        picker.wait_for(r"Search: one two\x9b")
+        assert not re.search("\x1b]2;|\x9b", picker.written.getvalue())
+
+
+def test_the_largest_text_and_an_image_are_previewed_in_part_and_copied_whole(person):
+    image = images.load(noise(1200, 800))
+    add(person, image, "x" * MAX_TEXT_BYTES)
+    with picking(person) as picker:
+        assert "x…\n" in picker.wait_for("\n".join(["x" * 80] * 8))
+        picker.send(DOWN + TAB)
+        picker.wait_for("Actions run on text")
+        picker.wait_for("▀" * 20)
+        assert len(picker.written.getvalue()) < 100_000
+        picker.finish(ENTER)
+    assert live.read(person.data) == (image, False)
