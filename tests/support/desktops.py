@@ -11,7 +11,17 @@ from concurrent.futures import ThreadPoolExecutor
 import PIL.Image
 
 from tests.support.pasteboard import Mac
+from tests.support.wayland import ExtOnly, Sway
 from tests.support.x11 import XServer
+
+LINUX_NAMES = {
+    "text": "UTF8_STRING",
+    "html": "text/html",
+    "rtf": "text/rtf",
+    "png": "image/png",
+    "tiff": "image/tiff",
+    "marker": "x-kde-passwordManagerHint",
+}
 
 
 def picture(format="PNG", size=(40, 30), mode="RGB"):
@@ -22,16 +32,18 @@ def picture(format="PNG", size=(40, 30), mode="RGB"):
     return file.getvalue()
 
 
+def serve(backend, other_app):
+    """Keep the back end answering while `other_app` runs."""
+    with ThreadPoolExecutor(1) as pool:
+        result = pool.submit(other_app)
+        while not result.done():
+            assert backend.next_offer(0.01) is None
+        return result.result()
+
+
 class X11Driver:
     def __init__(self, monkeypatch, stack):
-        self.names = {
-            "text": "UTF8_STRING",
-            "html": "text/html",
-            "rtf": "text/rtf",
-            "png": "image/png",
-            "tiff": "image/tiff",
-            "marker": "x-kde-passwordManagerHint",
-        }
+        self.names = LINUX_NAMES
         self.server = stack.enter_context(XServer())
         self._stack = stack
         monkeypatch.setenv("DISPLAY", self.server.display)
@@ -53,18 +65,50 @@ class X11Driver:
         self.server.quit_apps()
 
     def paste(self, backend, kind):
-        return self.serve(backend, lambda: self.server.paste(self.names.get(kind, kind)))
+        return serve(backend, lambda: self.server.paste(self.names.get(kind, kind)))
 
     def is_marked(self, backend):
         return self.paste(backend, "marker") == b"secret"
 
-    def serve(self, backend, other_app):
-        """Keep the back end answering while `other_app` runs."""
-        with ThreadPoolExecutor(1) as pool:
-            result = pool.submit(other_app)
-            while not result.done():
-                assert backend.next_offer(0.01) is None
-            return result.result()
+
+class WaylandDriver:
+    names_source_app = False
+
+    def __init__(self, monkeypatch, stack):
+        self.names = LINUX_NAMES
+        self.server = stack.enter_context(Sway())
+        self._stack = stack
+        for name, value in self.server.session.items():
+            monkeypatch.setenv(name, value)
+
+    def open(self):
+        from pickclip_core.clipboard.wayland import WaylandBackend
+
+        return self._stack.enter_context(contextlib.closing(WaylandBackend()))
+
+    def copy(self, app=None, **formats):
+        return self.server.copy_many({self.names[kind]: data for kind, data in formats.items()}).requested
+
+    def clear(self):
+        self.server.quit_apps()
+
+    def paste(self, backend, kind):
+        return serve(backend, lambda: self.server.paste("--type", self.names.get(kind, kind)))
+
+    def is_marked(self, backend):
+        return self.paste(backend, "marker") == b"secret"
+
+
+class WaylandExtDriver(WaylandDriver):
+    def __init__(self, monkeypatch, stack):
+        super().__init__(monkeypatch, stack)
+        self._relay = ExtOnly(self.server)
+        monkeypatch.setenv("WAYLAND_DISPLAY", self._relay.path)
+
+    def open(self):
+        backend = super().open()
+        assert self._relay.was_bound
+        return backend
 
 
 class MacDriver:
@@ -100,4 +144,9 @@ class MacDriver:
         return self.names["marker"] in self.mac.items[0].formats
 
 
-DRIVERS = {"x11": X11Driver, "macos": MacDriver}
+DRIVERS = {
+    "x11": X11Driver,
+    "wayland-wlr": WaylandDriver,
+    "wayland-ext": WaylandExtDriver,
+    "macos": MacDriver,
+}

@@ -38,7 +38,8 @@ def test_only_the_newest_copy_is_reported_with_its_app(desktop, backend):
     desktop.copy(text=b"one", app="Editor")
     requested = desktop.copy(text=b"two", app="Browser")
     offer = backend.next_offer(0)
-    assert (offer.source_app, offer.concealed, requested) == ("Browser", False, [])
+    app = "Browser" if getattr(desktop, "names_source_app", True) else None
+    assert (offer.source_app, offer.concealed, requested) == (app, False, [])
     assert offer.read() == Text("two")
     assert backend.next_offer(0) is None
 

@@ -178,5 +178,6 @@ class Connection:
         target = event.number()
         if event.opcode == _ERROR:
             raise self.lost(f"refused a request (error {event.number()}: {event.string()})")
-        if event.opcode == _DELETE_ID and self.handlers.pop(target, None):
+        if event.opcode == _DELETE_ID and target in self.handlers:
+            del self.handlers[target]
             self._free_ids.append(target)
