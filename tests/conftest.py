@@ -1,4 +1,5 @@
 import os
+import sys
 
 import hypothesis
 import pytest
@@ -6,6 +7,10 @@ import pytest
 from pickclip_core.home import Home
 from tests.support.user import User, bare_environment
 from tests.support.x11 import XServer
+
+LINUX_ONLY = ["core/clipboard/test_wayland.py", "core/clipboard/test_x11.py"]
+"""Files that other systems cannot even import. Any other test skips by its mark, or when its program is missing."""
+collect_ignore = [] if sys.platform == "linux" else LINUX_ONLY
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis.settings.load_profile("seeded")

@@ -12,6 +12,7 @@ from pickclip_installer.extension.apps import APPS, installed, is_program_of
 from pickclip_installer.extension.bundle import LAUNCHER, Bundle
 from pickclip_installer.extension.opening import open_in
 from pickclip_installer.machine import Machine
+from tests.support.configs import posix
 from tests.support.offline import offline_user
 from tests.support.programs import need
 
@@ -64,6 +65,7 @@ def test_builds_are_identical_and_hold_only_files(user):
     assert "No such file" in user.setup("extension", "build", "-o", "absent/x", status=1).stderr
 
 
+@posix
 def test_the_launcher_keeps_awkward_paths_and_says_when_pickclip_is_gone(tmp_path):
     program, script = tmp_path / AWKWARD / "bridge", tmp_path / "launch.sh"
     args = stand_in(program)
@@ -76,6 +78,7 @@ def test_the_launcher_keeps_awkward_paths_and_says_when_pickclip_is_gone(tmp_pat
     assert f"no longer installed, or cannot start: {program}" in done.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Linux's paths")
 def test_install_hands_it_over_and_status_follows_it(user, tmp_path):
     args = stand_in(tmp_path / "bin/claude-desktop")
     user.env["PATH"] += f":{args.parent}"
@@ -101,6 +104,7 @@ def test_a_new_version_alone_is_not_out_of_date(monkeypatch):
 
 
 @pytest.mark.parametrize("status", [0, 1])
+@posix
 def test_macos_asks_open(tmp_path, status):
     args = stand_in(tmp_path / "open", status)
     machine = Machine("macos", tmp_path, {"PATH": str(tmp_path)}, tmp_path)

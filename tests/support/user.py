@@ -39,6 +39,7 @@ def bare_environment(home):
         return {"HOME": str(home), "PATH": "/usr/bin:/bin", **NO_KEYRING, **NO_OLLAMA}
     system = {name: os.environ[name] for name in ("SYSTEMROOT", "PATH")} | NO_KEYRING | NO_OLLAMA
     folders = {"APPDATA": home / "AppData/Roaming", "LOCALAPPDATA": home / "AppData/Local", "TEMP": home}
+    folders["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = folders["LOCALAPPDATA"]  # else platformdirs asks Windows
     return {**system, "HOME": str(home), "USERPROFILE": str(home), **{k: str(v) for k, v in folders.items()}}
 
 

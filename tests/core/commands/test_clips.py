@@ -1,9 +1,10 @@
 import json
-import os
+import sys
 
 import pytest
 
 from pickclip_core.terminal import inert
+from tests.support.configs import posix
 from tests.support.served import served
 
 
@@ -38,8 +39,8 @@ def test_an_earlier_clip_can_be_copied_back(person):
     ("arguments", "piped", "message"),
     [
         (["copy"], b"caf\xe9", "not UTF-8"),
-        (["copy", os.fsdecode(b"caf\xe9")], b"", "not UTF-8"),
-        (["search", os.fsdecode(b"caf\xe9")], b"", "not UTF-8"),
+        pytest.param(["copy", "caf\udce9"], b"", "not UTF-8", marks=posix),
+        pytest.param(["search", "caf\udce9"], b"", "not UTF-8", marks=posix),
         (["copy"], b"", "nothing to copy"),
         (["copy"], b"\x89PNG\r\n\x1a\nbroken", "image"),
         (["show", "ZZZ"], b"", "No clip has the id"),
@@ -56,6 +57,7 @@ def test_nothing_that_steers_a_terminal_is_left():
 @pytest.mark.parametrize(
     ("words", "offered"), [("pickclip-setup ena", "enable"), ("pickclip-setup settings get po", "port")]
 )
+@pytest.mark.skipif(sys.platform != "linux", reason="needs bash 4.4, and macOS has 3.2")
 def test_bash_completes(user, words, offered):
     script = user.setup("completion", "bash").stdout
     program = user.setup("--version").args[0]

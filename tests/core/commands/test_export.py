@@ -1,4 +1,5 @@
 import json
+import sys
 import time
 
 import pytest
@@ -41,7 +42,7 @@ def exported(tmp_path):
 @pytest.mark.parametrize("resave", [bytes, lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n\r\n").strip()])
 def test_export_then_import_is_lossless_and_twice_is_once(exported, user, resave):
     source, file = exported
-    assert file.stat().st_mode & 0o777 == 0o600
+    assert sys.platform == "win32" or file.stat().st_mode & 0o777 == 0o600
     file.write_bytes(resave(file.read_bytes()))
     assert "3 clips and 2 actions; 0 were" in user.pickclip("import", file).stderr
     assert stored(user) == stored(source)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.configs import posix
 from tests.support.programs import need
 from tests.support.served import post, served
 
@@ -16,6 +17,7 @@ def person(tmp_path_factory):
     yield from served(tmp_path_factory)
 
 
+@posix
 def test_curl_lists_the_tools_with_the_port_and_token_of_the_discovery_file(person):
     need("curl"), need("python3")
     file = person.data.root / "mcp.json"
@@ -30,6 +32,7 @@ def test_curl_lists_the_tools_with_the_port_and_token_of_the_discovery_file(pers
     assert "get_current_clipboard" in [tool["name"] for tool in tools]
 
 
+@posix
 def test_the_discovery_file_is_private_and_alone_in_the_data_folder(person):
     found = person.discovery()
     assert set(found) == {"port", "token", "url", "pid"}
