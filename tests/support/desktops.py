@@ -6,12 +6,14 @@ Formats go by kind: text, html, rtf, png, tiff, and marker for "do not record".
 import contextlib
 import io
 import random
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import PIL.Image
 
 from tests.support.pasteboard import Mac
 from tests.support.wayland import ExtOnly, Sway
+from tests.support.windows import WindowsDriver
 from tests.support.x11 import XServer
 
 LINUX_NAMES = {
@@ -150,3 +152,5 @@ DRIVERS = {
     "wayland-ext": WaylandExtDriver,
     "macos": MacDriver,
 }
+if sys.platform == "win32":
+    DRIVERS = {"windows": WindowsDriver}

@@ -47,7 +47,7 @@ def test_only_the_newest_copy_is_reported_with_its_app(desktop, backend):
 @pytest.mark.parametrize(
     ("copied", "content", "asked"),
     [
-        ({"text": "é😀\0\r\n ".encode()}, Text("é😀\0\r\n "), ["text"]),
+        ({"text": "é😀\r\n ".encode()}, Text("é😀\r\n "), ["text"]),
         ({"text": b"a\xffb"}, Text("a\ufffdb"), ["text"]),
         ({"text": b"a", "html": b"<b>a</b>", "rtf": RTF, "png": b"slow"}, Text("a", "<b>a</b>"), ["text", "html"]),
         ({"text": b"a", "html": "<b>é</b>".encode("utf-16")}, Text("a", "<b>é</b>"), ["text", "html"]),
@@ -63,6 +63,11 @@ def test_an_app_is_asked_only_for_what_is_kept(desktop, backend, copied, content
     requested = desktop.copy(**copied)
     assert backend.next_offer(0).read() == content
     assert requested == [desktop.names[kind] for kind in asked]
+
+
+def test_a_nul_is_kept_where_it_does_not_end_the_text(desktop, backend):
+    desktop.copy(text=b"a\0b")
+    assert backend.next_offer(0).read() == Text("a\0b" if getattr(desktop, "text_holds_nul", True) else "a")
 
 
 def test_oversized_html_does_not_lose_the_text(desktop, backend, monkeypatch):
@@ -122,7 +127,8 @@ def test_an_emptied_clipboard_reads_none(desktop, backend):
 def test_writes_are_pasted_by_others_and_not_reported(desktop, backend):
     backend.write(Text("é\0\ud800", "<b>é</b>", RTF), concealed=False)
     pasted = [desktop.paste(backend, kind) for kind in ("text", "html", "rtf")]
-    assert pasted == ["é\0\ufffd".encode(), "<b>é</b>".encode(), RTF]
+    nul = "\0" if getattr(desktop, "text_holds_nul", True) else "\ufffd"
+    assert pasted == [f"é{nul}\ufffd".encode(), "<b>é</b>".encode(), RTF]
     assert not desktop.is_marked(backend)
     backend.write(Image(picture(), 40, 30), concealed=True)
     assert (desktop.paste(backend, "png"), desktop.paste(backend, "text")) == (picture(), b"")

@@ -1,0 +1,104 @@
+"""The Windows clipboard. It is one lock for the whole desktop, so it is opened for one short step at a time."""
+
+import threading
+import time
+
+from pickclip_core.clipboard.backend import Content, Offer, UnreadableCopyError
+from pickclip_core.clipboard.formats import make_offer, too_large
+from pickclip_core.clipboard.markers import MARKERS, is_concealed
+from pickclip_core.clipboard.windows import api, payloads
+from pickclip_core.clipboard.windows.api import user32
+from pickclip_core.clipboard.windows.listener import Listener
+from pickclip_core.clipboard.windows.reading import Reader
+
+SETTLE_TIME = 0.05
+"""Many writers open the clipboard a second time, to flush or to add a marker, and fail if we have it."""
+
+_NO = bytes(4)
+_PERMISSIONS = ("CanIncludeInClipboardHistory", "CanUploadToCloudClipboard")
+"""Each is a DWORD, and 0 forbids. The second counts because an AI tool may send a clip off the machine."""
+_CONCEALING = ("ExcludeClipboardContentFromMonitorProcessing", "Clipboard Viewer Ignore", *_PERMISSIONS)
+_NAMES = (*MARKERS, *_PERMISSIONS, *payloads.FORMATS.names)
+
+
+class WindowsBackend:
+    def __init__(self) -> None:
+        self._stirred = threading.Event()
+        self._woken = threading.Event()
+        self._listener = Listener(self._stirred.set)
+        self._reader = Reader()
+        self._reader.start()
+        self._reported: int | None = None
+        self._blocked: int | None = None
+
+    def next_offer(self, timeout: float) -> Offer | None:
+        deadline = time.monotonic() + timeout
+        while True:
+            self._stirred.clear()
+            if offer := self._poll():
+                return offer
+            if self._woken.is_set() or (left := deadline - time.monotonic()) <= 0:
+                self._woken.clear()
+                return None
+            self._stirred.wait(left if self._blocked is None else min(left, SETTLE_TIME))
+
+    def wake(self) -> None:
+        self._woken.set()
+        self._stirred.set()
+
+    def write(self, content: Content, *, concealed: bool) -> None:
+        packed = dict.fromkeys(_CONCEALING if concealed else (), _NO) | payloads.pack(content)
+        with api.opened(self._listener.window):
+            if not user32.EmptyClipboard():
+                raise api.busy()
+            for name, data in packed.items():
+                api.put(name, data)
+
+    def close(self) -> None:
+        self._reader.close()
+        self._listener.close()
+
+    def _poll(self) -> Offer | None:
+        if api.sequence() == self._reported or user32.GetClipboardOwner() == self._listener.window:
+            self._blocked = None
+            return None
+        time.sleep(SETTLE_TIME)
+        try:
+            with api.opened(self._listener.window):
+                self._reported, self._blocked = api.sequence(), None
+                offered = {name for name in _NAMES if user32.IsClipboardFormatAvailable(api.number_of(name))}
+                owner = user32.GetClipboardOwner()
+        except UnreadableCopyError as error:
+            # Said once, and tried again until the clipboard is free.
+            before, self._blocked = self._blocked, api.sequence()
+            return None if before == self._blocked else _unreadable(error)
+        app = api.program_of(owner or user32.GetForegroundWindow())
+        try:
+            if not is_concealed(offered) and self._is_forbidden(offered):
+                return Offer(lambda: None, app, concealed=True)
+        except UnreadableCopyError as error:
+            return _unreadable(error)
+        return make_offer(payloads.FORMATS, offered, self._fetch, app)
+
+    def _is_forbidden(self, offered: set[str]) -> bool:
+        return any(name in offered and not any(self._read(name, len(_NO))) for name in _PERMISSIONS)
+
+    def _read(self, name: str, limit: int) -> bytes:
+        assert self._reported is not None
+        self._reported, data = self._reader.read(self._reported, name, limit)
+        return data
+
+    def _fetch(self, name: str, limit: int) -> bytes | None:
+        room = 2 * (limit + 1) if name == payloads.TEXT else limit + 1
+        raw = self._read(name, room)
+        data = payloads.unpack(name, raw)
+        if len(data if name == payloads.TEXT else raw) > limit:
+            raise too_large(limit)
+        return data or None
+
+
+def _unreadable(error: UnreadableCopyError) -> Offer:
+    def read() -> None:
+        raise error
+
+    return Offer(read)

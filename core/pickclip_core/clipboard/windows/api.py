@@ -1,0 +1,131 @@
+"""The Win32 clipboard calls."""
+
+import contextlib
+import ctypes
+import functools
+import time
+from collections.abc import Iterator
+from ctypes import c_size_t, c_void_p
+from ctypes.wintypes import BOOL, DWORD, HANDLE, HWND, INT, LPARAM, LPCWSTR, LPDWORD, LPMSG, LPWSTR, UINT, WPARAM
+from pathlib import PureWindowsPath
+from typing import Any
+
+from pickclip_core.clipboard.backend import UnreadableCopyError
+from pickclip_core.errors import PickclipError
+
+OPEN_SECONDS = 1.0
+_STANDARD = {"CF_TIFF": 6, "CF_DIB": 8, "CF_UNICODETEXT": 13}
+_GMEM_MOVEABLE = 2
+_PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
+_LONGEST_PATH = 32768
+
+_SIGNATURES: dict[str, dict[str, tuple[Any, ...]]] = {
+    "user32": {
+        "AddClipboardFormatListener": (BOOL, HWND),
+        "CloseClipboard": (BOOL,),
+        "CreateWindowExW": (HWND, DWORD, LPCWSTR, LPCWSTR, DWORD, INT, INT, INT, INT, HWND, HANDLE, HANDLE, c_void_p),
+        "DestroyWindow": (BOOL, HWND),
+        "DispatchMessageW": (LPARAM, LPMSG),
+        "EmptyClipboard": (BOOL,),
+        "GetClipboardData": (HANDLE, UINT),
+        "GetClipboardOwner": (HWND,),
+        "GetClipboardSequenceNumber": (DWORD,),
+        "GetForegroundWindow": (HWND,),
+        "GetMessageW": (BOOL, LPMSG, HWND, UINT, UINT),
+        "GetWindowThreadProcessId": (DWORD, HWND, LPDWORD),
+        "IsClipboardFormatAvailable": (BOOL, UINT),
+        "OpenClipboard": (BOOL, HWND),
+        "PostMessageW": (BOOL, HWND, UINT, WPARAM, LPARAM),
+        "RegisterClipboardFormatW": (UINT, LPCWSTR),
+        "SetClipboardData": (HANDLE, UINT, HANDLE),
+    },
+    "kernel32": {
+        "CloseHandle": (BOOL, HANDLE),
+        "GlobalAlloc": (HANDLE, UINT, c_size_t),
+        "GlobalFree": (HANDLE, HANDLE),
+        "GlobalLock": (c_void_p, HANDLE),
+        "GlobalSize": (c_size_t, HANDLE),
+        "GlobalUnlock": (BOOL, HANDLE),
+        "OpenProcess": (HANDLE, DWORD, BOOL, DWORD),
+        "QueryFullProcessImageNameW": (BOOL, HANDLE, DWORD, LPWSTR, LPDWORD),
+    },
+}
+
+
+def _load(library: str) -> Any:
+    loaded = vars(ctypes)["WinDLL"](library)  # by name, so that this file is type-checked on every system
+    for name, (result, *arguments) in _SIGNATURES[library].items():
+        function = getattr(loaded, name)
+        function.restype, function.argtypes = result, arguments
+    return loaded
+
+
+user32, kernel32 = _load("user32"), _load("kernel32")
+
+
+def busy() -> UnreadableCopyError:
+    return UnreadableCopyError("Another program is holding the clipboard, or the screen is locked.", "Try again.")
+
+
+@functools.cache
+def number_of(name: str) -> int:
+    return _STANDARD.get(name) or int(user32.RegisterClipboardFormatW(name))
+
+
+def sequence() -> int:
+    return int(user32.GetClipboardSequenceNumber())
+
+
+def message_window() -> int | None:
+    """An invisible window, whose messages the calling thread must take."""
+    hwnd_message = -3
+    window: int | None = user32.CreateWindowExW(0, "STATIC", None, 0, 0, 0, 0, 0, hwnd_message, None, None, None)
+    return window
+
+
+def program_of(window: int | None) -> str | None:
+    """The name of the window's program, without `.exe`."""
+    pid = DWORD()
+    user32.GetWindowThreadProcessId(window, ctypes.byref(pid))
+    if not (process := kernel32.OpenProcess(_PROCESS_QUERY_LIMITED_INFORMATION, False, pid)):
+        return None
+    path = ctypes.create_unicode_buffer(_LONGEST_PATH)
+    kernel32.QueryFullProcessImageNameW(process, 0, path, ctypes.byref(DWORD(len(path))))
+    kernel32.CloseHandle(process)
+    return PureWindowsPath(path.value).stem or None
+
+
+@contextlib.contextmanager
+def opened(window: int | None) -> Iterator[None]:
+    """No other program can copy or paste during this block. With no window, Windows may not keep them out."""
+    deadline = time.monotonic() + OPEN_SECONDS
+    while not user32.OpenClipboard(window):
+        if time.monotonic() > deadline:
+            raise busy()
+        time.sleep(0.01)
+    try:
+        yield
+    finally:
+        user32.CloseClipboard()
+
+
+def get(name: str, limit: int) -> bytes:
+    """Up to `limit` bytes from the open clipboard. Blocks while the owner renders them."""
+    handle = user32.GetClipboardData(number_of(name))
+    if not handle or not (address := kernel32.GlobalLock(handle)):
+        return b""
+    try:
+        return ctypes.string_at(address, min(kernel32.GlobalSize(handle), limit))
+    finally:
+        kernel32.GlobalUnlock(handle)
+
+
+def put(name: str, data: bytes) -> None:
+    handle = kernel32.GlobalAlloc(_GMEM_MOVEABLE, len(data))
+    if address := kernel32.GlobalLock(handle):
+        ctypes.memmove(address, data, len(data))
+        kernel32.GlobalUnlock(handle)
+        if user32.SetClipboardData(number_of(name), handle):
+            return
+    kernel32.GlobalFree(handle)
+    raise PickclipError("Windows refused the write to the clipboard.", "Try again.")

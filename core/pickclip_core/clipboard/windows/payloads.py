@@ -1,0 +1,71 @@
+"""Between the bytes of Windows' formats and the plain UTF-8, HTML, RTF and PNG of the other desktops."""
+
+import io
+import re
+
+from pickclip_core.clipboard import images
+from pickclip_core.clipboard.backend import Content, Image
+from pickclip_core.clipboard.formats import Formats, encode
+
+TEXT, HTML, RTF, PNG, DIB = "CF_UNICODETEXT", "HTML Format", "Rich Text Format", "PNG", "CF_DIB"
+# Windows itself makes CF_UNICODETEXT of legacy text, and CF_DIB of any bitmap.
+FORMATS = Formats(text={TEXT: "utf-8"}, html=(HTML,), rtf=(RTF,), png=(PNG,), other_images=(DIB, "CF_TIFF"))
+
+_HEADER = b"Version:0.9\r\nStartHTML:%010d\r\nEndHTML:%010d\r\nStartFragment:%010d\r\nEndFragment:%010d\r\n"
+_START, _END = b"<!--StartFragment-->", b"<!--EndFragment-->"
+_BEFORE, _AFTER = b"<html><body>" + _START, _END + b"</body></html>"
+_PNG_END = b"IEND\xaeB`\x82"
+
+
+def unpack(name: str, data: bytes) -> bytes:
+    """A block of memory may be longer than what was put in it, and the rest is arbitrary."""
+    if name == TEXT:
+        return data[: len(data) & ~1].decode("utf-16-le", "replace").partition("\0")[0].encode()
+    if name == HTML:
+        return _unpack_html(data)
+    if name == RTF:
+        return data.partition(b"}\0")[0] + b"}" if b"}\0" in data else data
+    if name == PNG:
+        return b"".join(data.partition(_PNG_END)[:2])
+    return data
+
+
+def pack(content: Content) -> dict[str, bytes]:
+    packed = encode(FORMATS, content)
+    if isinstance(content, Image):
+        dib = io.BytesIO()
+        images.on_white(content).save(dib, "DIB")
+        return packed | {DIB: dib.getvalue()}
+    # A NUL would end the text there for every app.
+    packed[TEXT] = (packed[TEXT].decode().replace("\0", "\ufffd") + "\0").encode("utf-16-le")
+    if HTML in packed:
+        packed[HTML] = _pack_html(packed[HTML]) + b"\0"
+    if RTF in packed:
+        packed[RTF] += b"\0"
+    return packed
+
+
+def _unpack_html(data: bytes) -> bytes:
+    """The fragment, with its context if that says anything: the cells of a table need the table."""
+    header = re.match(rb"(?:\w+:[^\r\n]*[\r\n]+){0,20}", data)
+    body = header.end() if header else 0
+    offsets = {key: int(value) for key, value in re.findall(rb"(\w+): *(\d{1,20})\s", data[:body])}
+
+    def span(part: bytes) -> tuple[int, int] | None:
+        start, end = offsets.get(b"Start" + part, -1), offsets.get(b"End" + part, -1)
+        return (start, end) if 0 < start <= end <= len(data) else None
+
+    whole, fragment = span(b"HTML"), span(b"Fragment")
+    if whole and fragment:
+        context = data[whole[0] : fragment[0]] + data[fragment[1] : whole[1]]
+        if b"".join(context.split()) == _BEFORE + _AFTER:
+            whole = None
+    chosen = whole or fragment
+    return data[slice(*chosen)] if chosen else data[body:].partition(b"\0")[0]
+
+
+def _pack_html(html: bytes) -> bytes:
+    if not 0 <= html.find(_START) < html.rfind(_END):
+        html = _BEFORE + html + _AFTER
+    size = len(_HEADER % (0, 0, 0, 0))
+    return _HEADER % (size, size + len(html), size + html.find(_START) + len(_START), size + html.rfind(_END)) + html

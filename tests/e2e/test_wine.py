@@ -1,0 +1,24 @@
+"""The Windows code, run by Windows Python under Wine."""
+
+import sys
+
+import pytest
+
+from tests.support.wine import booted
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Wine is set up on Linux only")
+
+
+@pytest.fixture(scope="module")
+def wine(tmp_path_factory):
+    with booted(tmp_path_factory.mktemp("wine")) as wine:
+        yield wine
+
+
+def test_the_back_end_keeps_the_contract(wine):
+    passed = wine.pytest("tests/core/clipboard/test_contract.py", "tests/core/clipboard/test_windows.py")
+    assert {"test_a_concealed_copy_is_never_read[windows]", "test_bitmaps_travel_both_ways"} <= set(passed)
+
+
+def test_a_first_install_works_end_to_end(wine):
+    assert wine.pytest("tests/support/windows_account.py") == ["test_install_login_bridge_and_uninstall"]
