@@ -3,12 +3,14 @@
 import contextlib
 import glob
 import os
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 _ABANDONED_SECONDS = 60
+_IN_USE_SECONDS = 1
 
 
 @contextlib.contextmanager
@@ -26,7 +28,18 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
     with _beside(target) as temporary:
         with _synced(temporary, target) as file:
             yield file
-        temporary.replace(target)
+        rename_over(temporary, target)
+
+
+def rename_over(source: Path, target: Path) -> None:
+    """Windows refuses while any program has either file open, as a bridge or a virus scanner may for a moment."""
+    deadline = time.monotonic() + _IN_USE_SECONDS
+    while sys.platform == "win32" and time.monotonic() < deadline:
+        with contextlib.suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(0.01)
+    source.replace(target)
 
 
 def write_private(target: Path, data: bytes) -> None:

@@ -69,7 +69,12 @@ def _tesseract(*arguments: str, png: bytes = b"") -> str:
     environment = {"OMP_THREAD_LIMIT": "1", **os.environ}
     try:
         done = subprocess.run(
-            [_find_tesseract(), *arguments], input=png, capture_output=True, env=environment, timeout=TESSERACT_SECONDS
+            [_find_tesseract(), *arguments],
+            input=png,
+            capture_output=True,
+            env=environment,
+            timeout=TESSERACT_SECONDS,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     except subprocess.TimeoutExpired as error:
         raise PickclipError(

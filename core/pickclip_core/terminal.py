@@ -1,6 +1,7 @@
 """What both commands share: lazy subcommands, one rendering of errors, and text that stays text."""
 
 import importlib
+import io
 import json
 import re
 import sys
@@ -34,6 +35,14 @@ class Commands(click.Group):
         module = "import_" if cmd_name == "import" else cmd_name
         command: click.Command = importlib.import_module(f"{self._package}.{module}").command
         return command
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if sys.platform == "win32":
+            for stream in (sys.stdout, sys.stderr):
+                if isinstance(stream, io.TextIOWrapper):  # a pipe gets a legacy code page, which lacks most letters
+                    stream.reconfigure(encoding="utf-8", errors=stream.errors)
+        # Or click would expand ~, %NAME% and * in a person's text.
+        return super().main(*args, **{"windows_expand_args": False, **kwargs})
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pickclip_core.errors import PickclipError, describe_os_error
-from pickclip_core.files import staged
+from pickclip_core.files import rename_over, staged
 from pickclip_core.home import Home
 from pickclip_installer import backups
 from pickclip_installer.clients.client import Place
@@ -92,7 +92,7 @@ def replace(home: Home, before: Snapshot, data: bytes, mode: int | None = None) 
             if before.data is not None:
                 _copy_permissions(before.real, temporary, mode)
             with _last_look(home, before):
-                temporary.replace(before.real)
+                rename_over(temporary, before.real)
     except OSError as error:
         raise PickclipError(
             f"{before.place.path} could not be written. {describe_os_error(error)}",

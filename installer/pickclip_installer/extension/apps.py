@@ -94,11 +94,14 @@ def _read_object(path: Path) -> dict[str, Any]:
 def is_running(app: App, machine: Machine) -> bool:
     import psutil
 
-    user = psutil.Process().username()
-    return any(
-        process.info["username"] == user and is_program_of(app, machine, process.info["exe"] or "")
-        for process in psutil.process_iter(["exe", "username"])
-    )
+    try:
+        user = psutil.Process().username()
+        return any(
+            process.info["username"] == user and is_program_of(app, machine, process.info["exe"] or "")
+            for process in psutil.process_iter(["exe", "username"])
+        )
+    except OSError:  # the system does not tell, and only a warning depends on it
+        return False
 
 
 def is_program_of(app: App, machine: Machine, program: str) -> bool:
