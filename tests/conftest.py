@@ -20,6 +20,8 @@ hypothesis.settings.load_profile("seeded")
 def _no_real_home(tmp_path, monkeypatch):
     """Code that runs inside the test process sees an empty environment and a throwaway home too."""
     environment = bare_environment(tmp_path / "own-home")
+    if sys.platform == "win32":
+        os.makedirs(environment["TEMP"], exist_ok=True)  # SQLite fails without it
     for name in list(os.environ):
         if not name.startswith("PYTEST_"):
             monkeypatch.delenv(name)

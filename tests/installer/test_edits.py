@@ -253,7 +253,7 @@ def test_a_change_made_after_planning_survives(config, monkeypatch):
 
     def interrupted(*args):
         if theirs:
-            config.path.write_text(theirs.pop())
+            config.path.write_bytes(theirs.pop().encode())
         return put(*args)
 
     monkeypatch.setattr(edits, "checked_put", interrupted)
@@ -295,7 +295,7 @@ def test_a_live_lock_is_respected_and_an_abandoned_one_taken_over(config, monkey
         {"command": "npx", "args": ["--key", "secret"], "url": "https://example.com/secret"},
     ],
 )
-def test_a_preview_shows_no_secret(config, entry):
+def test_a_preview_masks_credentials(config, entry):
     config.holding(entry)
     shown = config.put(force=True).preview().summary + config.remove().preview().summary
     assert str(PROGRAM.name) in shown and entry["command"] in shown
