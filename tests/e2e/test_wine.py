@@ -21,4 +21,4 @@ def test_the_back_end_keeps_the_contract(wine):
 
 
 def test_a_first_install_works_end_to_end(wine):
-    assert wine.pytest("tests/support/windows_account.py") == ["test_install_login_bridge_and_uninstall"]
+    assert "test_install_login_bridge_and_uninstall" in wine.pytest("tests/support/windows_account.py")

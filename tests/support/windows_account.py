@@ -7,11 +7,14 @@ import contextlib
 import ctypes
 import json
 import subprocess
+import sys
+import threading
 import winreg
 from pathlib import Path
 
 import pytest
 
+from pickclip_core.files import write_private
 from tests.support.bridge import Bridge
 from tests.support.programs import REAL_ENVIRONMENT
 from tests.support.user import User, eventually
@@ -29,6 +32,25 @@ def account():
     person = User(Path(REAL_ENVIRONMENT["USERPROFILE"]))
     del person.env["PYTHON_KEYRING_BACKEND"], person.bare_env["PYTHON_KEYRING_BACKEND"]
     return person
+
+
+def test_a_file_that_is_open_for_a_moment_is_still_replaced(tmp_path):
+    target = tmp_path / "mcp.json"
+    target.write_bytes(b"old")
+    threading.Timer(0.05, target.open().close).start()
+    write_private(target, b"new")
+    assert target.read_bytes() == b"new"
+
+
+def test_a_windowless_process_gets_a_console_without_a_window():
+    script = (
+        "from ctypes import windll; from pickclip_core import hidden_console; kernel = windll.kernel32;"
+        "before = kernel.GetConsoleCP(); hidden_console.attach();"
+        "print(before, kernel.GetConsoleCP() > 0, kernel.GetConsoleWindow())"
+    )
+    pythonw = Path(sys.executable).with_name("pythonw.exe")
+    printed = subprocess.check_output([pythonw, "-c", script], input=b"", creationflags=subprocess.DETACHED_PROCESS)
+    assert printed.split() == [b"0", b"True", b"0"]
 
 
 def test_install_login_bridge_and_uninstall(account, monkeypatch):
@@ -51,10 +73,14 @@ def test_install_login_bridge_and_uninstall(account, monkeypatch):
             bridge.initialize()
             assert bridge.json("get_current_clipboard")["content"] == "Grüße 😀"
             bridge.json("push_to_clipboard", text="from the AI 😀")
+            shout = bridge.json("create_custom_action", name="Shout", instructions="uppercase")["id"]
+            assert "FROM THE AI" in str(bridge.json("run_action", action_id=shout))
             bridge.finish()
         assert desktop.paste(None, "text") == "from the AI 😀".encode()
         account.pickclip("label", account.history()[0]["id"], "名札 😀")
         assert "名札 😀" in account.pickclip("history").stdout
+        account.pickclip("copy", "~ %TEMP%")
+        assert account.pickclip("paste").stdout == "~ %TEMP%"
         account.setup("doctor")
 
         account.setup("uninstall", "--all", "--purge", "--yes")

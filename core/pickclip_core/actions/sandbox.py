@@ -4,6 +4,7 @@ import ast
 import re
 import threading
 
+from pickclip_core import hidden_console
 from pickclip_core.errors import PickclipError
 
 MAX_SECONDS = 2
@@ -68,6 +69,7 @@ def _keeping_result(script: str) -> str:
 def _feed(code: str, text: str, *, parse_only: bool = False) -> object:
     import pydantic_monty as monty
 
+    hidden_console.attach()
     try:
         with (
             monty.Monty(max_processes=1, request_timeout=MAX_SECONDS + 3) as pool,
