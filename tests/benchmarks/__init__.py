@@ -1,0 +1,1 @@
+"""Pickclip beside its peers. Run `scripts/benchmark`; pytest collects nothing here."""
