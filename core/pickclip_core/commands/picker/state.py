@@ -125,7 +125,7 @@ class Picker:
         elif self.mode == "deleting" and (clip := self.clip):
             self.mode, self.message = "clips", "Deleting…"
             get_app().invalidate()
-            self.message = await in_background(lambda: erase(self._home, [clip])) or "Deleted."
+            self.message = await in_background(lambda: erase(self._home, [clip]) or "Deleted.")
             await self._reload(clip)
 
     def toggle_actions(self) -> None:
