@@ -1,6 +1,7 @@
 """Starting the daemon the way `launch.json` records, whatever environment the AI client gave us."""
 
 import contextlib
+import errno
 import os
 import subprocess
 import sys
@@ -17,6 +18,7 @@ START_SECONDS = 25.0
 SERVICE_SECONDS = 8.0
 """For the service manager to answer and its daemon to take the lock."""
 POLL_SECONDS = 0.02
+DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
 
 # The daemon outlives the client, so it must not inherit the client's API keys, proxies or PYTHONPATH.
 BASIC_VARIABLES = (
@@ -67,7 +69,8 @@ def start_daemon(layout: Layout, check_wanted: Callable[[], None] = lambda: None
         finally:
             locks.release(turn)
     except (OSError, ValueError) as error:
-        raise Unavailable(f"Pickclip could not be started: {error}. Run `pickclip-setup install`.") from error
+        remedy = "doctor" if getattr(error, "errno", None) in DISK_FAULTS else "install"
+        raise Unavailable(f"Pickclip could not be started: {error}. Run `pickclip-setup {remedy}`.") from error
 
 
 def _pause(layout: Layout, deadline: float) -> None:
@@ -114,7 +117,7 @@ def _run_command(layout: Layout, recipe: _Recipe, deadline: float) -> None:
             # A second daemon exits 0 and leaves the job to the first.
             if status == 0 and _comes_to_serve(layout, deadline):
                 return
-            why = _last_line(layout.startup_log).rstrip(".") or f"it exited with status {status}"
+            why = _last_words(layout.startup_log).rstrip(".") or f"it exited with status {status}"
             raise Unavailable(f"Pickclip could not be started: {why}. Run `pickclip-setup doctor`.")
         _pause(layout, deadline)
 
@@ -145,7 +148,13 @@ def _spawn(command: list[str], environment: dict[str, str], output: int) -> subp
     return popen(flags)
 
 
-def _last_line(path: str) -> str:
-    with open(path, "rb") as log:
+def _last_words(path: str) -> str:
+    """The daemon's error, which is a cause and a next step on a line each, or else its last line."""
+    with open(path, "r+b", buffering=0) as log:
         log.seek(max(0, os.path.getsize(path) - 1000))
-        return log.read().decode(errors="replace").strip().rpartition("\n")[2].strip()
+        lines = log.readall().decode(errors="replace").strip().splitlines()
+        if not lines:
+            log.write(b"\n")  # raises if a full disk is what silenced the daemon
+    if len(lines) > 1 and lines[-2].startswith("Error: "):
+        return " ".join(lines[-2:]).replace("Error: ", "", 1)
+    return lines[-1].strip() if lines else ""

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pickclip_core.documents import NewerFormatError
-from pickclip_core.errors import PickclipError
+from pickclip_core.errors import PickclipError, explained
+from pickclip_core.files import obstacle
 from pickclip_core.home import Home
 
 _BUSY_SECONDS = 10
@@ -44,6 +45,8 @@ class Database:
                 found = _format(connection)
                 if found > len(self.migrations):
                     raise NewerFormatError(path)
+                if found < 1 and lost_its_format(connection):
+                    raise DamagedDatabaseError(path)
                 for pragma in ("secure_delete = ON", "foreign_keys = ON", "synchronous = NORMAL"):
                     connection.execute(f"PRAGMA {pragma}")
                 if found < len(self.migrations):
@@ -51,12 +54,14 @@ class Database:
                         self._migrate(connection)
                 yield connection
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            if is_damage(error):
                 raise DamagedDatabaseError(path) from error
             if isinstance(error, sqlite3.OperationalError):
-                raise PickclipError(
-                    f"Pickclip cannot use {path}: {error}.", "Check that the disk has room and the folder is writable."
-                ) from error
+                raise unusable(path, error) from error
+            raise
+        except UnicodeDecodeError as error:
+            if error.object.startswith(b"malformed database schema"):  # SQLite's message quotes the damaged bytes
+                raise DamagedDatabaseError(path) from error
             raise
 
     def set_aside(self, home: Home) -> Path:
@@ -78,6 +83,28 @@ class Database:
                 for statement in statements:
                     connection.execute(statement)
             connection.execute(f"PRAGMA user_version = {len(self.migrations)}")
+
+
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    """Two kinds have no code of their own. Python's message for broken UTF-8 quotes the text, so it is never shown."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    uncoded = ("Could not decode to UTF-8", "unsupported file format")
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith(uncoded)
+
+
+def unusable(path: Path, error: sqlite3.DatabaseError) -> PickclipError:
+    """For a full or read-only disk SQLite often says only "disk I/O error" or "unable to open database file"."""
+    if found := obstacle(path) or obstacle(path.parent):
+        return explained(found)
+    return PickclipError(
+        f"Pickclip cannot use {path}: {error}.", "Check that the disk has room and the folder is writable."
+    )
+
+
+def lost_its_format(connection: sqlite3.Connection) -> bool:
+    """Tables and their format number are committed together. One statement, so that it sees one moment."""
+    sql = "SELECT user_version < 0 OR (user_version = 0 AND EXISTS (SELECT 1 FROM sqlite_master))"
+    return bool(connection.execute(f"{sql} FROM pragma_user_version").fetchone()[0])
 
 
 @contextlib.contextmanager

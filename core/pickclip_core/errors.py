@@ -1,5 +1,13 @@
 """The one error type that people and models get to see."""
 
+import errno
+
+_NEXT_STEPS = {
+    errno.ENOSPC: "Free some space on that disk, and try again.",
+    errno.EDQUOT: "Free some space on that disk, and try again.",
+    errno.EROFS: "Make that disk writable, and try again.",
+}
+
 
 class PickclipError(Exception):
     """A failure with its cause and, where there is one, the next step. Both are whole sentences."""
@@ -8,6 +16,12 @@ class PickclipError(Exception):
         super().__init__(f"{cause} {next_step}".rstrip())
         self.cause = cause
         self.next_step = next_step
+
+
+def explained(error: PickclipError | OSError) -> PickclipError:
+    if isinstance(error, PickclipError):
+        return error
+    return PickclipError(describe_os_error(error), _NEXT_STEPS.get(error.errno or 0, ""))
 
 
 def describe_os_error(error: OSError) -> str:

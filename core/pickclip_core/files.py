@@ -1,6 +1,7 @@
 """Writing a file so that a crash or a full disk leaves the old one whole."""
 
 import contextlib
+import errno
 import glob
 import os
 import sys
@@ -11,6 +12,8 @@ from typing import BinaryIO
 
 _ABANDONED_SECONDS = 60
 _IN_USE_SECONDS = 1
+_LEAST_ROOM = 64 << 10
+"""What a database's journal and its index need for one small change."""
 
 
 @contextlib.contextmanager
@@ -40,6 +43,24 @@ def rename_over(source: Path, target: Path) -> None:
             return
         time.sleep(0.01)
     source.replace(target)
+
+
+def obstacle(path: Path) -> OSError | None:
+    """What keeps this existing file or folder from being written, found without writing."""
+    import shutil
+
+    try:
+        if sys.platform != "win32" and os.statvfs(path).f_flag & os.ST_RDONLY:
+            code = errno.EROFS
+        elif not os.access(path, os.W_OK):
+            code = errno.EACCES
+        elif shutil.disk_usage(path).free < _LEAST_ROOM:
+            code = errno.ENOSPC
+        else:
+            return None
+    except OSError as error:
+        return error
+    return OSError(code, os.strerror(code), str(path))
 
 
 def write_private(target: Path, data: bytes) -> None:

@@ -1,16 +1,18 @@
 """What both commands share: lazy subcommands, one rendering of errors, and text that stays text."""
 
+import gc
 import importlib
 import io
 import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from types import ModuleType
 from typing import Any
 
 import click
 
-from pickclip_core.errors import PickclipError, describe_os_error
+from pickclip_core.errors import PickclipError, explained
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -33,7 +35,7 @@ class Commands(click.Group):
         if cmd_name not in self._names:
             return None
         module = "import_" if cmd_name == "import" else cmd_name
-        command: click.Command = importlib.import_module(f"{self._package}.{module}").command
+        command: click.Command = _import_for_good(f"{self._package}.{module}").command
         return command
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
@@ -54,6 +56,16 @@ class Commands(click.Group):
             ctx.exit(1)
 
 
+def _import_for_good(name: str) -> ModuleType:
+    """Modules stay to the end, yet searching them for garbage, on the way in and at exit, slows a short command."""
+    gc.disable()
+    try:
+        return importlib.import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def inert(text: str) -> str:
     """`text` with every character that could steer a terminal spelled out. Newlines and tabs stay."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
@@ -69,8 +81,7 @@ def say(message: str) -> None:
 
 
 def report(error: PickclipError | OSError) -> None:
-    if isinstance(error, OSError):
-        error = PickclipError(describe_os_error(error))
+    error = explained(error)
     say(f"Error: {error.cause}\n{error.next_step}".rstrip())
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pickclip_bridge.home import AI_TOOLS as AI_TOOLS
 from pickclip_core.access.scopes import SCOPES, TOOLSETS
-from pickclip_core.documents import DamagedFileError, Document
+from pickclip_core.documents import DamagedFileError, Document, Fields
 from pickclip_core.home import Home
 
 NAMES = (*TOOLSETS, *SCOPES)
@@ -21,10 +21,7 @@ def document(home: Home) -> Document:
 def read(home: Home) -> frozenset[str]:
     """Every switch that is on."""
     fields = document(home).read()
-    try:
-        return _ON_BY_DEFAULT.union(fields.get("on", ())).difference(fields.get("off", ()))
-    except TypeError as error:
-        raise DamagedFileError(document(home).path, '"on" and "off" must be lists of names') from error
+    return _ON_BY_DEFAULT.union(_names(home, fields, "on")).difference(_names(home, fields, "off"))
 
 
 def turn_on(home: Home, names: Iterable[str]) -> None:
@@ -45,5 +42,13 @@ def refusal(name: str) -> str:
 def _move(home: Home, names: set[str], source: str, target: str) -> None:
     home.create()
     with document(home).edit() as fields:
-        fields[source] = sorted(set(fields.get(source, ())) - names)
-        fields[target] = sorted(set(fields.get(target, ())) | names)
+        fields[source] = sorted(_names(home, fields, source) - names)
+        fields[target] = sorted(_names(home, fields, target) | names)
+
+
+def _names(home: Home, fields: Fields, key: str) -> set[str]:
+    """A bare string would pass for its letters, and switch nothing off."""
+    names = fields.get(key, [])
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise DamagedFileError(document(home).path, '"on" and "off" must be lists of names')
+    return set(names)

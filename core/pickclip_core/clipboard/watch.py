@@ -7,11 +7,11 @@ import threading
 import uuid
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeVar
 
 from pickclip_core.clipboard.backend import MAX_TEXT_BYTES, Backend, Content, DesktopLostError, Offer, Text
-from pickclip_core.errors import PickclipError
+from pickclip_core.errors import PickclipError, explained
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -49,6 +49,7 @@ class Clipboard:
         self._listener = listener
         self._backend: Backend | None = None
         self._current = Copy()
+        self._unsaved: Copy | None = None
         self._just_opened = False
         self._calls: queue.SimpleQueue[tuple[Callable[[Backend], Any], Future[Any]]] = queue.SimpleQueue()
         self._stopping = threading.Event()
@@ -107,17 +108,31 @@ class Clipboard:
         offer = backend.next_offer(timeout)
         found, self._just_opened = self._just_opened, False
         if offer is None:
+            self._record_late()
             return
+        examined = None
         try:
             self._current = Copy(note="Pickclip could not read the current copy.")
-            self._current = self._listener.examine(offer, found=found)
+            self._current = examined = self._listener.examine(offer, found=found)
             self._listener.record(self._current, found=found)
         except DesktopLostError:
             raise
         except (PickclipError, OSError) as error:
             log.error("A copy was not recorded: %s", error)
+            self._current = replace(self._current, note=f"The current copy was not recorded. {explained(error)}")
+            self._unsaved = examined
         except Exception:  # one strange copy must not end the recording
             log.exception("A copy was not recorded")
+
+    def _record_late(self) -> None:
+        """A copy that met a full disk, say, is saved once that is over, if it is still the current one."""
+        if self._unsaved and self._unsaved.id == self._current.id:
+            try:
+                self._listener.record(self._unsaved, found=True)
+            except Exception:  # the first failure is in the log, and none may end the loop
+                return
+            self._current = self._unsaved
+        self._unsaved = None
 
     def _call(self, work: Callable[[Backend], T]) -> T:
         future: Future[T] = Future()

@@ -1,5 +1,6 @@
 """Pausing the recording. A pause outlasts a restart."""
 
+import contextlib
 import math
 import time
 
@@ -10,27 +11,39 @@ from pickclip_core.home import Home
 
 def pause(home: Home, seconds: float | None) -> None:
     home.create()
+    _refuse_newer(home)
     unrecorded.note(home)
     _document(home).write({"until": None if seconds is None else time.time() + seconds})
 
 
 def resume(home: Home) -> None:
+    _refuse_newer(home)
     _document(home).path.unlink(missing_ok=True)
 
 
 def paused_until(home: Home) -> float | None:
     """None while recording, and infinity for a pause with no end."""
-    until = _document(home).read().get("until", 0)
+    document = _document(home)
+    if not document.path.exists():
+        return None
+    until = document.read().get("until", "")
+    if until == "" and not document.path.exists():  # resumed just now
+        return None
     if until is None:
         return math.inf
-    if not isinstance(until, int | float):
-        raise DamagedFileError(_document(home).path, '"until" must be a time')
+    if isinstance(until, bool) or not isinstance(until, int | float) or math.isnan(until):
+        raise DamagedFileError(document.path, '"until" must be a time')
     return until if until > time.time() else None
 
 
 def describe(until: float) -> str:
     end = "`pickclip resume`" if until == math.inf else time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(until))
     return f"Recording is paused until {end}."
+
+
+def _refuse_newer(home: Home) -> None:
+    with contextlib.suppress(DamagedFileError):
+        _document(home).read()
 
 
 def _document(home: Home) -> Document:

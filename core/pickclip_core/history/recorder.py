@@ -7,6 +7,7 @@ import re
 from pickclip_core.clipboard.backend import Content, Offer, Text, UnreadableCopyError
 from pickclip_core.clipboard.watch import Copy
 from pickclip_core.database import DamagedDatabaseError
+from pickclip_core.errors import PickclipError
 from pickclip_core.folding import fold
 from pickclip_core.history import pausing, retention, unrecorded
 from pickclip_core.history.credentials import holds_credential
@@ -33,8 +34,14 @@ class Recorder:
     def examine(self, offer: Offer, *, found: bool) -> Copy:
         if offer.concealed:
             return Copy(note="The current copy is marked as a secret, so Pickclip has not read it.")
-        settings = Settings(self._home)
-        if note := self._reason_to_ignore(offer, settings):
+        try:
+            settings = Settings(self._home)
+            note, patterns = self._reason_to_ignore(offer, settings), settings[IGNORED_PATTERNS]
+        except (PickclipError, OSError):
+            with contextlib.suppress(OSError):
+                unrecorded.note(self._home)  # a rule that cannot be read may cover this copy
+            raise
+        if note:
             unrecorded.note(self._home)
             return Copy(note=note)
         try:
@@ -42,7 +49,7 @@ class Recorder:
         except UnreadableCopyError as error:
             log.warning("A copy was passed over: %s", error)
             return Copy(note=f"Pickclip could not read the current copy. {error}")
-        if isinstance(content, Text) and any(re.search(each, content.text) for each in settings[IGNORED_PATTERNS]):
+        if isinstance(content, Text) and any(re.search(each, content.text) for each in patterns):
             return Copy(content, note="The current copy matches a pattern that Pickclip ignores.")
         return Copy(content, offer.source_app)
 
@@ -53,6 +60,8 @@ class Recorder:
             self._add(copy.content, copy.source_app, found)
         except DamagedDatabaseError:
             self._start_afresh()
+            if found:
+                return
             self._add(copy.content, copy.source_app, found)
         unrecorded.forget(self._home)
 
@@ -77,6 +86,7 @@ class Recorder:
                 retention.trim(history, settings)
 
     def _start_afresh(self) -> None:
+        unrecorded.note(self._home)  # the current copy may be one that was hidden
         self._held.close()
         log.error("The history was damaged, and is set aside as %s", HISTORY.set_aside(self._home))
         self._held.enter_context(HISTORY.open(self._home))

@@ -16,7 +16,7 @@ from pickclip_core import control
 from pickclip_core.access import keys, token
 from pickclip_core.access.rate import RateLimit
 from pickclip_core.access.scopes import SCOPES, TOOLSETS, Credential
-from pickclip_core.errors import PickclipError, describe_os_error
+from pickclip_core.errors import PickclipError, explained
 from pickclip_core.server import guard
 from pickclip_core.server.activity import Activity
 from pickclip_core.server.toolsets import registry
@@ -49,7 +49,7 @@ class App:
         except PickclipError as error:
             respond = JSONResponse({"error": str(error)}, 503)
         except OSError as error:
-            respond = JSONResponse({"error": describe_os_error(error)}, 503)
+            respond = JSONResponse({"error": str(explained(error))}, 503)
         await respond(scope, receive, send)
 
     async def _route(self, request: Request) -> ASGIApp:

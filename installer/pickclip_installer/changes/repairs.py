@@ -11,9 +11,13 @@ from pickclip_bridge.locks import is_held
 from pickclip_core import control, lifecycle, settings
 from pickclip_core.access import switches, token
 from pickclip_core.clipboard import desktops
-from pickclip_core.database import Database
+from pickclip_core.database import DamagedDatabaseError, Database
 from pickclip_core.documents import DamagedFileError
 from pickclip_core.errors import PickclipError
+from pickclip_core.files import write_private
+from pickclip_core.history import pausing, unrecorded
+from pickclip_core.history.schema import HISTORY
+from pickclip_core.history.store import open_history
 from pickclip_core.home import Home
 from pickclip_installer.plan import Outcome
 
@@ -46,18 +50,34 @@ class ResetSettings:
         return Outcome(f"Would set {settings.document(self.home).path} aside, and keep the settings that can be read.")
 
     def apply(self) -> Outcome:
-        document, kept = settings.document(self.home), {}
+        document, kept, lost = settings.document(self.home), {}, set(settings.ALL)
         with contextlib.suppress(DamagedFileError):
-            kept = document.read()
+            kept, lost = document.read(), set()
         for key in kept.keys() & settings.ALL.keys():
             try:
                 settings.ALL[key].parse(kept[key])
             except ValueError:
                 del kept[key]
-        aside = _set_aside(document.path)
+                lost.add(key)
+        notes = ["Whatever could not be read is back at its default: check `pickclip-setup settings list`."]
+        if lost & {settings.IGNORED_APPS.key, settings.IGNORED_PATTERNS.key}:
+            pausing.pause(self.home, None)
+            notes.append("Recording is paused, as the ignore rules were lost. Set them again, then `pickclip resume`.")
+        kept |= self._limits_that_delete_nothing(lost)
+        # Copied, not moved: were the file missing for a moment, or after a failed write, the defaults would apply.
+        write_private(aside := _aside(document.path), document.path.read_bytes())
         document.write(kept)
-        note = "Whatever could not be read is back at its default: check `pickclip-setup settings list`."
-        return Outcome(f"Set the damaged settings aside as {aside}.", notes=(note,))
+        return Outcome(f"Set the damaged settings aside as {aside}.", notes=tuple(notes))
+
+    def _limits_that_delete_nothing(self, lost: set[str]) -> dict[str, int]:
+        if not HISTORY.path(self.home).exists():
+            return {}
+        try:
+            with open_history(self.home) as history:
+                held = zip((settings.MAX_CLIPS, settings.MAX_BYTES), history.unpinned_totals(), strict=True)
+        except DamagedDatabaseError:
+            return {}
+        return {limit.key: total for limit, total in held if limit.key in lost and total > limit.default}
 
 
 @dataclass(frozen=True)
@@ -77,6 +97,8 @@ class SetDatabaseAside:
         lifecycle.end(self.home)  # it would go on writing to the file under its new name
         try:
             with daemon_lock(self.home).acquire(timeout=3):
+                if self.database is HISTORY:
+                    unrecorded.note(self.home)  # the current copy may be one that was hidden
                 aside = self.database.set_aside(self.home)
         except Timeout as error:
             raise PickclipError(
@@ -98,7 +120,7 @@ class RecordLaunch:
         try:
             lifecycle.launch_record(self.home).read()
         except DamagedFileError as error:
-            _set_aside(error.path)
+            error.path.rename(_aside(error.path))
         lifecycle.record_launch(self.home, desktops.session_of(os.environ))
         return Outcome("Recorded anew how to start the daemon.")
 
@@ -150,5 +172,5 @@ class StartDaemon:
         return Outcome("Started the daemon, which records what you copy.")
 
 
-def _set_aside(path: Path) -> Path:
-    return path.rename(path.with_stem(f"{path.stem}.damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"))
+def _aside(path: Path) -> Path:
+    return path.with_stem(f"{path.stem}.damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")

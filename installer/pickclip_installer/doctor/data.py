@@ -8,6 +8,8 @@ from pickclip_bridge import discovery
 from pickclip_core import settings
 from pickclip_core.access import keys, switches, token
 from pickclip_core.documents import DamagedFileError, Document
+from pickclip_core.errors import explained
+from pickclip_core.files import obstacle
 from pickclip_core.history import pausing
 from pickclip_core.home import Home
 from pickclip_installer.changes.repairs import MakePrivate, ResetSettings
@@ -30,6 +32,12 @@ def permissions(home: Home, machine: Machine) -> Iterator[Finding]:
         yield Finding("permissions", "fail", message, RUN_FIX, MakePrivate(path, bits))
     if not too_open:
         yield Finding("permissions", "ok", f"{home.private} is private.")
+
+
+def disk(home: Home, machine: Machine) -> Iterator[Finding]:
+    if home.private.exists() and (found := obstacle(home.private)):
+        error = explained(found)
+        yield Finding("disk", "fail", f"Nothing can be saved. {error.cause}", error.next_step or "Make it writable.")
 
 
 def settings_file(home: Home, machine: Machine) -> Iterator[Finding]:

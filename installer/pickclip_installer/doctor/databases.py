@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pickclip_core.actions.store import ACTIONS
-from pickclip_core.database import Database
+from pickclip_core.database import Database, is_damage, lost_its_format, unusable
 from pickclip_core.documents import NewerFormatError
-from pickclip_core.errors import PickclipError
 from pickclip_core.history.schema import HISTORY
 from pickclip_core.home import Home
 from pickclip_installer.changes.repairs import SetDatabaseAside
@@ -44,8 +43,21 @@ def _is_whole(path: Path, newest_format: int) -> bool:
         with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=10)) as connection:
             if connection.execute("PRAGMA user_version").fetchone()[0] > newest_format:
                 raise NewerFormatError(path)
-            return bool(connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+            if lost_its_format(connection) or connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+                return False
+            _read_every_row(connection)
+            return True
+    except UnicodeDecodeError:  # SQLite's complaint quotes a damaged table's name
+        return False
     except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        if is_damage(error):
             return False
-        raise PickclipError(f"{path} cannot be read: {error}.", "Check that the file is yours to read.") from error
+        raise unusable(path, error) from error
+
+
+def _read_every_row(connection: sqlite3.Connection) -> None:
+    """SQLite checks its pages, but not that the text in them is still UTF-8."""
+    for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+        quoted = table.replace('"', '""')
+        for _ in connection.execute(f'SELECT * FROM "{quoted}"'):
+            pass

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from pickclip_core.errors import PickclipError, describe_os_error
+from pickclip_core.errors import PickclipError, explained
 from pickclip_core.home import Home
 from pickclip_installer.machine import Machine
 from pickclip_installer.plan import Change
@@ -31,10 +31,9 @@ def guarded(check: str, findings: Iterable[Finding]) -> Iterator[Finding]:
     """`findings`, with whatever error ends them as the last one."""
     try:
         yield from findings
-    except PickclipError as error:
-        yield Finding(check, "fail", error.cause, error.next_step or "Put that right and run this again.")
-    except OSError as error:
-        yield Finding(check, "fail", describe_os_error(error), "Put that right and run this again.")
+    except (PickclipError, OSError) as error:
+        known = explained(error)
+        yield Finding(check, "fail", known.cause, known.next_step or "Put that right and run this again.")
     except Exception as error:  # its text could quote anything, so only its kind is shown
         message = f"This check could not finish ({type(error).__name__})."
         yield Finding(check, "fail", message, "Repair the other failures first. If it stays, report this output.")

@@ -21,6 +21,7 @@ from pickclip_installer.machine import Machine
 
 CHECKS: tuple[tuple[str, Check], ...] = (
     ("permissions", data.permissions),
+    ("disk", data.disk),
     ("settings", data.settings_file),
     ("records", data.records),
     ("recording", data.recording),

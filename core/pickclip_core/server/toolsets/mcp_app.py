@@ -12,7 +12,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from pickclip_bridge import __version__
 from pickclip_core.access import switches
 from pickclip_core.access.scopes import Credential
-from pickclip_core.errors import PickclipError, describe_os_error
+from pickclip_core.errors import PickclipError, explained
 from pickclip_core.server.activity import Activity
 from pickclip_core.server.toolsets.budget import as_text
 from pickclip_core.server.toolsets.declaration import Context, Tool, Toolset
@@ -87,7 +87,7 @@ def _call(tool: Tool, context: Context, credential: Credential, arguments: dict[
         _authorize(tool, context, credential)
         reply = tool.handler(context, tool.arguments.check(arguments))
     except (PickclipError, OSError) as error:
-        message = describe_os_error(error) if isinstance(error, OSError) else str(error)
+        message = str(explained(error))
         return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
     blocks: list[types.ContentBlock] = [types.TextContent(text=as_text(reply.data))]
     if reply.image:

@@ -1,0 +1,273 @@
+"""Disks and files that fail, met at the daemon's start and while it runs."""
+
+import contextlib
+import json
+import random
+import sqlite3
+
+import pytest
+
+from pickclip_bridge.locks import is_held
+from pickclip_core import lifecycle, settings
+from pickclip_core.access import switches
+from pickclip_core.actions.action import build
+from pickclip_core.actions.store import ACTIONS, open_actions
+from pickclip_core.clipboard.backend import Text
+from pickclip_core.history.schema import HISTORY
+from pickclip_core.history.store import open_history
+from tests.support.bridge import Bridge
+from tests.support.disks import small_disk_user
+from tests.support.served import served
+from tests.support.user import BRIDGE, eventually
+
+LIST, CURRENT, PUSH = "list_clipboard_history", "get_current_clipboard", "push_to_clipboard"
+SHOUT = {"name": "Shout", "instructions": "Make it louder"}
+
+
+def refusal(bridge, tool, **arguments):
+    """The words of a failed call, whether the bridge, the guard or the tool refused it."""
+    reply = bridge.request("tools/call", {"name": tool, "arguments": arguments})
+    if "error" in reply:
+        return reply["error"]["message"]
+    assert reply["result"].get("isError"), reply
+    return reply["result"]["content"][0]["text"]
+
+
+def previews(bridge):
+    return [clip["preview"] for clip in bridge.json(LIST)["items"]]
+
+
+def doctor(user, level):
+    checks = json.loads(user.setup("doctor", "--json", status=None).stdout)["checks"]
+    return "\n".join(check["message"] for check in checks if check["level"] == level)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("full_disk", "No space left on device"), ("read_only_disk", "Read-only file system")]
+)
+def test_a_disk_that_takes_no_writes_is_named_and_costs_nothing_stored(tmp_path, xserver, fault, cause):
+    with small_disk_user(tmp_path / "home") as user:
+        user.env["DISPLAY"] = xserver.display
+        user.setup("enable")
+        user.setup("settings", "set", "history.max_days", "30")
+        with Bridge(user, [*user.enter, BRIDGE]) as bridge:
+            bridge.json(PUSH, text="before")
+            with getattr(user, fault)():
+                assert cause in refusal(bridge, "create_custom_action", **SHOUT)
+                assert cause in refusal(bridge, PUSH, text="refused" * 20_000)
+                assert cause in user.pickclip("copy", input="refused" * 20_000, status=1).stderr
+                assert cause in user.setup("settings", "set", "history.max_days", "7", status=1).stderr
+                assert cause in doctor(user, "fail")
+                assert "before" in previews(bridge)
+                xserver.copy(meanwhile := "meanwhile" * 10_000)
+                assert cause in bridge.json(CURRENT)["note"]
+            assert bridge.json(CURRENT)["content"] == meanwhile
+            bridge.json("create_custom_action", **SHOUT)
+            kept = previews(bridge)
+            assert [text[:9] for text in kept] == ["meanwhile", "before"]
+        user.setup("agent", "stop")
+        user.run("/bin/rm", user.data.layout.stopped)
+
+        with Bridge(user, [*user.enter, BRIDGE]) as bridge:
+            with getattr(user, fault)():
+                assert cause in refusal(bridge, LIST)
+                assert cause in user.setup("agent", "start", status=1).stderr
+                assert cause in user.pickclip("history", status=1).stderr
+            assert previews(bridge) == kept
+            assert [action["name"] for action in bridge.json("list_custom_actions")["actions"]] == ["Shout"]
+        assert user.setup("settings", "get", "history.max_days").stdout.strip() == "30"
+
+
+def fill(user):
+    with open_history(user.data) as history, open_actions(user.data) as actions:
+        for number in range(60):
+            history.add(Text(f"salvage {number} " + "x" * 300))
+            actions.add(build(f"salvage {number}", "Retell it " + "x" * 300))
+
+
+def damage(path, where):
+    """In place, as a failing disk would."""
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    data, noise = path.read_bytes(), random.Random(7).randbytes
+    patches = {
+        "header": [(0, noise(100))],
+        "format": [(60, bytes(4))],
+        "schema": [(data.index(b"CREATE TABLE") + 7, b"\xff")],
+        "pages": [(4096, noise(len(data) // 2))],
+        "text": [(at, b"\xff") for at in range(len(data)) if data.startswith(b"alvage 59 ", at)],
+    }
+    with path.open("r+b") as file:
+        for offset, patch in patches[where]:
+            file.seek(offset)
+            file.write(patch)
+    return path.read_bytes()
+
+
+@pytest.mark.parametrize("where", ["format", "schema", "text"])
+def test_damage_that_sqlite_has_no_code_for_is_still_called_damage(user, where):
+    fill(user)
+    path = HISTORY.path(user.data)
+    damaged = damage(path, where)
+    said = user.pickclip("history", status=1).stderr
+    assert f"{path} is damaged" in said and "alvage" not in said
+    assert "history.db is damaged" in doctor(user, "fail")
+    assert path.read_bytes() == damaged
+
+
+@pytest.mark.parametrize("where", ["header", "pages"])
+@pytest.mark.parametrize("running", [False, True], ids=["at start", "while running"])
+def test_damaged_databases_are_set_aside_and_work_goes_on(user, where, running):
+    fill(user)
+    switches.turn_on(user.data, [switches.AI_TOOLS])
+    settings.change(user.data, settings.BACKEND, "embedded")
+    lifecycle.record_launch(user.data, {})
+    with Bridge(user) as bridge:
+        if running:
+            assert previews(bridge)
+        damaged = {database: damage(database.path(user.data), where) for database in (HISTORY, ACTIONS)}
+        assert "history.db is damaged" in user.pickclip("history", status=1).stderr
+        assert "actions.db is damaged" in user.pickclip("actions", "list", status=1).stderr
+        assert "actions.db is damaged" in refusal(bridge, "create_custom_action", **SHOUT)
+        bridge.json(PUSH, text="after")
+        assert previews(bridge) == ["after"]
+        said = user.setup("doctor", "--fix", status=None).stdout
+        bridge.json("create_custom_action", **SHOUT)
+        assert previews(bridge) == ["after"]
+    for database, data in damaged.items():
+        (aside,) = database.copies_set_aside(user.data)
+        assert aside.read_bytes() == data
+        assert f"A damaged {database.name} database was set aside" in said
+
+
+def test_a_hidden_copy_does_not_come_back_visible_in_a_new_history(user, xserver):
+    user.env["DISPLAY"] = xserver.display
+    user.setup("enable")
+    xserver.copy("private")
+    user.pickclip("hide", eventually(user.history)[0]["id"])
+    user.leave()
+    damage(HISTORY.path(user.data), "header")
+    with Bridge(user) as bridge:
+        assert bridge.json(CURRENT)["content"] is None
+        assert previews(bridge) == []
+
+
+def test_unreadable_settings_stop_the_recording_and_their_repair_does_not_restart_it(user, xserver):
+    user.env["DISPLAY"] = xserver.display
+    settings.change(user.data, settings.IGNORED_PATTERNS, "^private")
+    user.setup("enable")
+    path = settings.document(user.data).path
+    whole = path.read_bytes()
+    with Bridge(user) as bridge:
+        for broken in (whole.replace(b"^private", b"(private"), whole[:-9]):
+            path.write_bytes(broken)
+            xserver.copy("private note")
+            assert "settings.json is damaged" in bridge.json(CURRENT)["note"]
+            assert "settings.json is damaged" in refusal(bridge, PUSH, text="private push")
+            assert "settings.json is damaged" in user.pickclip("copy", "private copy", status=1).stderr
+            path.write_bytes(whole)
+            bridge.json(PUSH, text="public")
+    user.leave()
+    path.write_bytes(broken)
+    xserver.copy("private again")
+    with Bridge(user) as bridge:
+        assert "settings.json is damaged" in refusal(bridge, LIST)
+        assert "settings.json is damaged" in user.setup("settings", "set", "port", "0", status=1).stderr
+        repair = user.setup("doctor", "--fix", status=None)
+        assert "pickclip resume" in repair.stdout + repair.stderr
+        xserver.copy("private still")
+        assert "paused" in bridge.json(CURRENT)["note"]
+        assert previews(bridge) == ["public"]
+    assert [aside.read_bytes() for aside in path.parent.glob("settings.damaged-*")] == [broken]
+
+
+def test_repairing_the_settings_does_not_let_a_default_limit_delete_clips(user):
+    fill(user)
+    with HISTORY.open(user.data) as connection:
+        connection.execute("UPDATE clips SET size = ?", (settings.MAX_BYTES.default // 10,))
+    switches.turn_on(user.data, [switches.AI_TOOLS])
+    settings.document(user.data).path.write_text('{"format": 1, "history.max_bytes": 9999')
+    user.setup("doctor", "--fix", status=None)
+    assert user.daemons()
+    with open_history(user.data) as history:
+        assert history.count() == 60
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    yield from served(tmp_path_factory)
+
+
+@contextlib.contextmanager
+def replaced(path, data):
+    before = path.read_bytes() if path.exists() else None
+    path.write_bytes(data)
+    try:
+        yield
+        assert path.read_bytes() == data
+    finally:
+        path.unlink() if before is None else path.write_bytes(before)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("switches.json", f'{{"format": 1, "on": ["{switches.AI_TOOLS}"], "off": "clipboard:write"}}'),
+        ("pause.json", '{"format": 1, "unt1l": null}'),
+        ("pause.json", '{"format": 1, "until": NaN}'),
+    ],
+)
+def test_a_garbled_rule_is_not_taken_for_no_rule(shared, name, text):
+    with Bridge(shared) as bridge:
+        with replaced(shared.data.private / name, text.encode()):
+            assert f"{name} is damaged" in refusal(bridge, PUSH, text="forbidden")
+        assert "forbidden" not in previews(bridge)
+
+
+@pytest.mark.parametrize(
+    ("name", "commands"),
+    [
+        ("settings.json", [("setup", "settings", "set", "port", "0")]),
+        ("switches.json", [("setup", "disable")]),
+        ("token.json", [("setup", "token", "regenerate", "--yes")]),
+        ("pause.json", [("pickclip", "pause"), ("pickclip", "resume")]),
+    ],
+)
+def test_a_newer_document_is_refused_untouched(shared, name, commands):
+    with Bridge(shared) as bridge:
+        with replaced(shared.data.private / name, b'{"format": 99}'):
+            said = f"{name} was written by a newer Pickclip"
+            assert said in refusal(bridge, PUSH, text="refused")
+            for program, *words in commands:
+                assert said in getattr(shared, program)(*words, status=1).stderr
+        bridge.json(PUSH, text=name)
+        assert "refused" not in previews(bridge)
+
+
+def test_newer_databases_are_refused_untouched(shared):
+    def stamp(ahead):
+        for database in (HISTORY, ACTIONS):
+            with contextlib.closing(sqlite3.connect(database.path(shared.data))) as connection:
+                connection.execute(f"PRAGMA user_version = {len(database.migrations) + ahead}")
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def contents():
+        return [database.path(shared.data).read_bytes() for database in (HISTORY, ACTIONS)]
+
+    said = ".db was written by a newer Pickclip"
+    with Bridge(shared) as bridge:
+        bridge.json(PUSH, text="kept")
+        bridge.json("create_custom_action", **SHOUT)
+        stamp(1)
+        before = contents()
+        assert said in refusal(bridge, PUSH, text="refused")
+        assert said in refusal(bridge, "list_custom_actions")
+        assert said in shared.pickclip("clear", "--yes", status=1).stderr
+        shared.daemons()[0].kill()
+        eventually(lambda: not is_held(shared.data.layout.serving_lock))
+        assert said in refusal(bridge, LIST)
+        assert said in shared.setup("doctor", "--fix", status=1).stdout
+        assert contents() == before
+        stamp(0)
+        assert previews(bridge)[0] == "kept"
+        assert len(bridge.json("list_custom_actions")["actions"]) == 1

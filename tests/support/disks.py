@@ -1,0 +1,53 @@
+"""A person whose data folder is a small disk of its own, which can fill up or turn read-only."""
+
+import contextlib
+import errno
+import os
+import subprocess
+from pathlib import Path
+
+from tests.support.offline import OfflineUser
+from tests.support.programs import missing, need
+
+
+class SmallDiskUser(OfflineUser):
+    """Every command runs in the mount namespace that has the disk."""
+
+    def __init__(self, home, enter, holder):
+        super().__init__(home, enter)
+        self._disk = Path(f"/proc/{holder}/root{self.data.root}")
+
+    @contextlib.contextmanager
+    def full_disk(self):
+        filler = self._disk / "filler"
+        try:
+            filler.write_bytes(bytes(16 << 20))
+        except OSError as error:
+            assert error.errno == errno.ENOSPC
+        yield
+        filler.unlink()
+
+    @contextlib.contextmanager
+    def read_only_disk(self):
+        """A second mount, because Linux refuses to remount a disk on which a file is open for writing."""
+        self.run(need("mount"), "--bind", "-o", "ro", self.data.root, self.data.root)
+        yield
+        self.run(need("umount"), "--lazy", self.data.root)
+
+
+@contextlib.contextmanager
+def small_disk_user(home):
+    is_root = os.geteuid() == 0
+    # `cat` keeps the namespace alive until its input is closed.
+    command = [need("unshare"), "--mount", *([] if is_root else ["--map-root-user"]), "/bin/sh", "-c", "echo; exec cat"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        if not holder.stdout.readline():
+            missing("Support for mount namespaces")
+        namespaces = ["--mount"] if is_root else ["--mount", "--user", "--preserve-credentials"]
+        person = SmallDiskUser(home, [need("nsenter"), f"--target={holder.pid}", *namespaces], holder.pid)
+        try:
+            person.data.root.mkdir(parents=True)
+            person.run(need("mount"), "-t", "tmpfs", "-o", "size=8m,mode=700", "tmpfs", person.data.root)
+            yield person
+        finally:
+            person.leave()
