@@ -1,0 +1,117 @@
+"""Listing and searching a long history, as a tool call does it: open the store, ask for 20 clips, close it.
+
+MCP's fixed cost is left out, as it would hide a difference. The files are in the system's cache, and one other
+connection is open, as the daemon's is. Clips are seeded runs of words, with a median of about 57 characters and a
+mean of about 170. 10,000 go in one by one, and SQL repeats those under new ids to fill the larger stores.
+
+Search: for a word that no clip has, so that all text is read. The floor is `instr` over the same folded text, alone
+in a table, on a connection that stays open. The median of 31 in turns; of 9 against 1,000,000 clips, where the time
+is given per 100,000 and 10% is allowed for noise.
+Listing: the 100,000 clips then get ten texts of 4 MB and ten images of 3 MB, which make up half of the newest 40.
+The floor is a store of 100 short clips. The median of 1,000 in turns.
+"""
+
+import contextlib
+import random
+import sqlite3
+import string
+import time
+from functools import partial
+
+from pickclip_core.clipboard.backend import Image, Text
+from pickclip_core.database import transaction
+from pickclip_core.history.schema import HISTORY
+from pickclip_core.history.store import open_history
+from pickclip_core.home import Home
+from tests.benchmarks.measure import Row, interleaved
+from tests.support.desktops import picture
+
+DISTINCT = 10_000
+LISTED = 20
+ABSENT = "the-absent-word"
+
+_REPEATS = (
+    """INSERT INTO clips SELECT seq + :shift, :tag || substr(id, 9), CAST(:tag || digest AS BLOB), type, copied_at,
+        pinned, hidden, label, source_app, char_count, preview, has_rich_text, size
+        FROM clips WHERE seq <= :distinct""",
+    """INSERT INTO bodies (id, text) SELECT :tag || substr(id, 9), text FROM bodies WHERE rowid <= :distinct""",
+    """INSERT INTO folded SELECT seq + :shift, text FROM folded WHERE seq <= :distinct""",
+)
+
+
+def texts(count):
+    chance = random.Random(0)
+    letters = string.ascii_lowercase * 4 + "ETAéß語"
+    words = ["".join(chance.choices(letters, k=chance.randint(2, 9))) for _ in range(5000)]
+    for number in range(count):
+        yield " ".join([str(number), *chance.choices(words, k=round(chance.lognormvariate(2.1, 1.5)))])
+
+
+@contextlib.contextmanager
+def store(folder, count):
+    home = Home(folder)
+    with open_history(home) as history:
+        for text in texts(min(count, DISTINCT)):
+            history.add(Text(text), "Editor")
+    with HISTORY.open(home) as connection, transaction(connection):
+        for shift in range(DISTINCT, count, DISTINCT):
+            for statement in _REPEATS:
+                connection.execute(statement, {"shift": shift, "tag": f"{shift:08X}", "distinct": DISTINCT})
+    with open_history(home) as held:
+        assert held.count() == count
+        yield home
+
+
+@contextlib.contextmanager
+def bare_table(file, home):
+    with contextlib.closing(sqlite3.connect(file)) as connection:
+        connection.execute("CREATE TABLE texts (text)")
+        with HISTORY.open(home) as source, connection:
+            connection.executemany("INSERT INTO texts VALUES (?)", source.execute("SELECT text FROM folded"))
+        yield connection
+
+
+def add_large_clips(home):
+    with open_history(home) as history:
+        for number in range(10):
+            history.add(Text(f"Line of log {number}\n" * 285_000))
+            history.add(Text(f"After the log {number}"))
+            history.add(Image(picture(size=(1000, 1000 + number)), 1000, 1000 + number))
+            history.add(Text(f"After the image {number}"))
+
+
+def recent_ms(home, query=None):
+    began = time.perf_counter()
+    with open_history(home, with_hidden=False) as history:
+        clips = history.recent(LISTED, query=query)
+    took = time.perf_counter() - began
+    assert len(clips) == (0 if query else LISTED)
+    return took * 1000
+
+
+def scan_ms(connection):
+    began = time.perf_counter()
+    found = connection.execute("SELECT rowid FROM texts WHERE instr(text, ?)", (ABSENT.encode(),)).fetchall()
+    took = time.perf_counter() - began
+    assert not found
+    return took * 1000
+
+
+def run(scratch):
+    with store(scratch / "long", 100_000) as long:
+        search = partial(recent_ms, long, ABSENT)
+        with bare_table(scratch / "bare.db", long) as bare:
+            ours, floor = interleaved(search, partial(scan_ms, bare), rounds=31)
+        work = "Searching 100,000 clips for an absent word"
+        yield Row(work, ours, floor, "ms", "bare `instr` scan", "ratio at most 1.2", ours <= 1.2 * floor)
+
+        with store(scratch / "longest", 1_000_000) as longest:
+            ours, floor = interleaved(lambda: recent_ms(longest, ABSENT) / 10, search, rounds=9)
+        work = "The same at 1,000,000 clips, per 100,000"
+        yield Row(work, ours, floor, "ms", "at 100,000 clips", "linear: ratio at most 1.1", ours <= 1.1 * floor)
+
+        add_large_clips(long)
+        with store(scratch / "short", 100) as short:
+            ours, floor = interleaved(partial(recent_ms, long), partial(recent_ms, short), rounds=1000)
+        work = "Listing at 100,000 clips, large ones among them"
+        yield Row(work, ours, floor, "ms", "at 100 clips", "ratio at most 1.5", ours <= 1.5 * floor)

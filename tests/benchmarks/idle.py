@@ -1,0 +1,61 @@
+"""The daemon and CopyQ at rest, side by side, each on an Xvfb of its own.
+
+Each has recorded 20 copies, and the daemon has then served 200 MCP calls through a bridge, which has left.
+Memory: summed over all of a program's processes. Resident size counts a library that CopyQ's processes share once
+for each of them, so the proportional size (PSS), which divides shared pages among their users, is given as well.
+CPU: user and system time over the same 30 seconds.
+"""
+
+import time
+
+from tests.benchmarks import watchers
+from tests.benchmarks.measure import Row
+from tests.support.bridge import Bridge
+
+COPIES = 20
+ROUNDS_OF_CALLS = 50
+SETTLE_SECONDS = 3
+IDLE_SECONDS = 30
+
+
+def copy_some(watcher):
+    for number in range(COPIES):
+        watcher.server.copy(f"Clip {number}: a sentence about as long as most that get copied.")
+        time.sleep(0.1)
+
+
+def call_tools(user):
+    with Bridge(user) as bridge:
+        bridge.initialize()
+        bridge.tools()
+        for _ in range(ROUNDS_OF_CALLS):
+            newest = bridge.json("list_clipboard_history")["items"][0]
+            bridge.json("get_clipboard_item", id=newest["id"])
+            bridge.json("search_clipboard_history", query="sentence")
+            bridge.json("get_current_clipboard")
+
+
+def cpu_seconds(processes):
+    return sum(times.user + times.system for times in (process.cpu_times() for process in processes))
+
+
+def mebibytes(processes, kind):
+    return sum(getattr(process.memory_full_info(), kind) for process in processes) / 2**20
+
+
+def run(scratch):
+    with watchers.copyq(scratch) as copyq, watchers.pickclip(scratch) as pickclip:
+        copy_some(copyq)
+        copy_some(pickclip)
+        call_tools(pickclip.user)
+        time.sleep(SETTLE_SECONDS)
+        programs = pickclip.user.processes(), copyq.user.processes()
+        before = [cpu_seconds(each) for each in programs]
+        time.sleep(IDLE_SECONDS)
+        shares = [(cpu_seconds(each) - was) / IDLE_SECONDS * 100 for each, was in zip(programs, before, strict=True)]
+        resident = [mebibytes(each, "rss") for each in programs]
+        proportional = [mebibytes(each, "pss") for each in programs]
+    peer = watchers.PEER
+    work = "Idle daemon: resident memory (PSS: {:.0f} against {:.0f} MiB)".format(*proportional)
+    yield Row(work, *resident, "MiB", peer, "ratio under 1", resident[0] < resident[1])
+    yield Row("Idle daemon: CPU", *shares, "% of a core", peer, "under 0.5%", shares[0] < 0.5)
