@@ -1,8 +1,8 @@
 """Listing and searching a long history, as a tool call does it: open the store, ask for 20 clips, close it.
 
 MCP's fixed cost is left out, as it would hide a difference. The files are in the system's cache, and one other
-connection is open, as the daemon's is. Clips are seeded runs of words, with a median of about 57 characters and a
-mean of about 170. 10,000 go in one by one, and SQL repeats those under new ids to fill the larger stores.
+connection is open, as the daemon's is. Clips are seeded runs of words, with a median of about 55 characters and a
+mean of about 165. 10,000 go in one by one, and SQL repeats those under new ids to fill the larger stores.
 
 Search: for a word that no clip has, so that all text is read. The floor is `instr` over the same folded text, alone
 in a table, on a connection that stays open. The median of 31 in turns; of 9 against 1,000,000 clips, where the time
