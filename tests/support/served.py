@@ -2,6 +2,7 @@
 
 import http.client
 import json
+from pathlib import Path
 
 from tests.support.user import User
 
@@ -33,3 +34,22 @@ def post(found, message=LIST_TOOLS, *, path="/mcp", method="POST", **headers):
         return response
     finally:
         connection.close()
+
+
+def request_head(found, path="/mcp", **headers):
+    """The bytes before a POST's body, for tests that write to the socket themselves."""
+    given = {name.replace("_", "-"): value for name, value in headers.items()}
+    sent = {"Host": "127.0.0.1", **JSON_HEADERS, "Authorization": f"Bearer {found['token']}", **given}
+    return "\r\n".join(
+        [f"POST {path} HTTP/1.1", *(f"{name}: {value}" for name, value in sent.items()), "", ""]
+    ).encode()
+
+
+def control_of(person):
+    """Like a discovery file, but with the secret of the commands' own route."""
+    fields = json.loads(Path(person.data.layout.control).read_bytes())
+    return {"port": fields["port"], "token": fields["secret"]}
+
+
+def tool_call(tool, /, **arguments):
+    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}

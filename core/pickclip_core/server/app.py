@@ -7,7 +7,7 @@ from typing import Any
 
 import anyio.to_thread
 from anyio.abc import TaskGroup, TaskStatus
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -17,7 +17,7 @@ from pickclip_core.access import keys, token
 from pickclip_core.access.rate import RateLimit
 from pickclip_core.access.scopes import SCOPES, TOOLSETS, Credential
 from pickclip_core.errors import PickclipError, explained
-from pickclip_core.server import guard
+from pickclip_core.server import body, guard
 from pickclip_core.server.activity import Activity
 from pickclip_core.server.toolsets import registry
 from pickclip_core.server.toolsets.declaration import Context, Toolset
@@ -44,6 +44,8 @@ class App:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             respond = await self._route(Request(scope, receive))
+        except ClientDisconnect:
+            return
         except guard.RefusedError as refusal:
             respond = JSONResponse({"error": str(refusal)}, refusal.status, refusal.headers)
         except PickclipError as error:
@@ -62,11 +64,12 @@ class App:
         credential = request.scope[CREDENTIAL] = guard.admit(self._context.home, name, request.headers, self._identify)
         toolset = registry.load(name)
         guard.check_message(request.method, request.headers, toolset.max_body_bytes)
+        message = await body.read(request, toolset.max_body_bytes)
         guard.check_rate(self._rate, credential)
         async with self._mounting:
             if name not in self._mounted:
                 self._mounted[name] = await self._tasks.start(self._mount, toolset)
-        return self._mounted[name]
+        return body.handing_on(message, self._mounted[name])
 
     def _identify(self, secret: str) -> Credential | None:
         if secret.startswith(keys.PREFIX):
@@ -85,5 +88,10 @@ class App:
             raise guard.RefusedError(401, "This route is for Pickclip's own commands.")
         if verb not in self._verbs:
             raise guard.RefusedError(404, "The daemon is older than this command. Run `pickclip-setup agent restart`.")
-        arguments = await request.json()
+        try:
+            arguments = await request.json()
+        except (ValueError, RecursionError):
+            arguments = None
+        if not isinstance(arguments, dict):
+            raise guard.RefusedError(400, "The body must be a JSON object.")
         return JSONResponse(await anyio.to_thread.run_sync(self._verbs[verb], arguments, limiter=self._control_threads))

@@ -59,7 +59,11 @@ def check_message(method: str, headers: Headers, max_bytes: int) -> None:
         raise RefusedError(406, "Send the header `Accept: application/json`.")
     if not _is_json(headers.get("content-type", "")):
         raise RefusedError(406, "Send the header `Content-Type: application/json`.")
-    if int(headers.get("content-length", 0)) > max_bytes:
+    check_size(int(headers.get("content-length", 0)), max_bytes)
+
+
+def check_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
         raise RefusedError(413, f"The request is too large: the limit is {max_bytes:,} bytes.")
 
 

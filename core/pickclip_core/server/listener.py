@@ -10,12 +10,15 @@ import uvicorn
 from anyio.abc import TaskGroup
 from starlette.types import ASGIApp
 
+from pickclip_core.server import connection
+
 _DRAIN_SECONDS = 5
 
 
 class Listener:
     def __init__(self, port: int, make_app: Callable[[TaskGroup], ASGIApp]) -> None:
         """Connections are accepted from here on. Raises OSError if the port is taken."""
+        connection.allow_many()
         self._socket = _listen(port)
         self.port: int = self._socket.getsockname()[1]
         self._make_app = make_app
@@ -39,7 +42,7 @@ class Listener:
                 self._make_app(tasks),
                 interface="asgi3",
                 lifespan="off",
-                http="h11",
+                http=connection.Connection,
                 ws="none",
                 log_config=None,
                 access_log=False,
