@@ -56,11 +56,11 @@ class Database:
         except sqlite3.DatabaseError as error:
             if is_damage(error):
                 raise DamagedDatabaseError(path) from error
-            if isinstance(error, sqlite3.OperationalError):
+            if isinstance(error, sqlite3.OperationalError | sqlite3.IntegrityError | sqlite3.DataError):
                 raise unusable(path, error) from error
             raise
         except UnicodeDecodeError as error:
-            if error.object.startswith(b"malformed database schema"):  # SQLite's message quotes the damaged bytes
+            if error.object.startswith((b"malformed database schema", b"no such ")):  # SQLite quotes a damaged name
                 raise DamagedDatabaseError(path) from error
             raise
 
@@ -96,9 +96,7 @@ def unusable(path: Path, error: sqlite3.DatabaseError) -> PickclipError:
     """For a full or read-only disk SQLite often says only "disk I/O error" or "unable to open database file"."""
     if found := obstacle(path) or obstacle(path.parent):
         return explained(found)
-    return PickclipError(
-        f"Pickclip cannot use {path}: {error}.", "Check that the disk has room and the folder is writable."
-    )
+    return PickclipError(f"Pickclip cannot use {path}: {error}.", "Run `pickclip-setup doctor`.")
 
 
 def lost_its_format(connection: sqlite3.Connection) -> bool:

@@ -94,6 +94,7 @@ def damage(path, where):
         "header": [(0, noise(100))],
         "format": [(60, bytes(4))],
         "schema": [(data.index(b"CREATE TABLE") + 7, b"\xff")],
+        "column": [(data.find(b"preview TEXT"), b"q")],
         "pages": [(4096, noise(len(data) // 2))],
         "text": [(at, b"\xff") for at in range(len(data)) if data.startswith(b"alvage 59 ", at)],
     }
@@ -113,6 +114,13 @@ def test_damage_that_sqlite_has_no_code_for_is_still_called_damage(user, where):
     assert f"{path} is damaged" in said and "alvage" not in said
     assert "history.db is damaged" in doctor(user, "fail")
     assert path.read_bytes() == damaged
+
+
+def test_doctor_finds_damage_that_leaves_a_valid_but_different_schema(user):
+    fill(user)
+    damage(HISTORY.path(user.data), "column")
+    assert "pickclip-setup doctor" in user.pickclip("history", status=1).stderr
+    assert "history.db is damaged" in doctor(user, "fail")
 
 
 @pytest.mark.parametrize("where", ["header", "pages"])
@@ -242,6 +250,13 @@ def test_a_newer_document_is_refused_untouched(shared, name, commands):
                 assert said in getattr(shared, program)(*words, status=1).stderr
         bridge.json(PUSH, text=name)
         assert "refused" not in previews(bridge)
+
+
+def test_a_token_replaced_while_the_settings_are_damaged_works_once_they_are_mended(shared):
+    with replaced(settings.document(shared.data).path, b"{"):
+        shared.setup("token", "regenerate", "--yes")
+    with Bridge(shared) as bridge:
+        assert bridge.json(PUSH, text="let in")["pushed"]
 
 
 def test_newer_databases_are_refused_untouched(shared):

@@ -13,7 +13,7 @@ from pickclip_core.access import keyring_store
 from pickclip_core.access.keyring_store import KeyringError
 from pickclip_core.documents import Document, Fields
 from pickclip_core.errors import PickclipError, describe_os_error
-from pickclip_core.files import write_private
+from pickclip_core.files import obstacle, write_private
 from pickclip_core.home import Home
 
 PREFIX = "pickclip_"
@@ -159,6 +159,8 @@ def _load(home: Home, record: Fields) -> str:
 
 
 def _make(home: Home, record: Fields) -> str:
+    if found := obstacle(home.private):  # or the keyring would take a token whose hash cannot be recorded
+        raise found
     token = PREFIX + secrets.token_urlsafe(32)
     try:
         keyring_store.set(home, ITEM, token)

@@ -85,12 +85,21 @@ class Daemon:
             if self._leaving:
                 return {}
             install_token = self._token.settle(offered) if switches.AI_TOOLS in switches.read(self._home) else None
-            earlier, self._listener = self._listener, self._listen(Settings(self._home)[PORT])
+            earlier, self._listener = self._listener, self._listen(self._pinned_port())
             self._publication.publish(self._listener.port, install_token)
             if earlier and earlier is not self._listener:
                 earlier.close()
         retention.sweep(self._home)
         return {}
+
+    def _pinned_port(self) -> int:
+        """Unreadable settings must not keep a new token or a switch from reaching `mcp.json`."""
+        try:
+            return Settings(self._home)[PORT]
+        except PickclipError:
+            if self._listener is None:
+                raise
+            return self._listener.port
 
     def _fetch_token(self) -> str | None:
         try:

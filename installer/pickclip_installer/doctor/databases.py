@@ -29,35 +29,48 @@ def _findings(home: Home, database: Database) -> Iterator[Finding]:
         yield Finding("database", "warn", message, "Salvage it with sqlite3's `.recover`, or delete it.")
     if not (path := database.path(home)).exists():
         return
-    if _is_whole(path, len(database.migrations)):
+    if _is_whole(path, database):
         yield Finding("database", "ok", f"The {database.name} database is whole.")
     else:
         next_step = "Run `pickclip-setup doctor --fix` to set it aside and start a new one."
         yield Finding("database", "fail", f"{path} is damaged.", next_step, SetDatabaseAside(home, database))
 
 
-def _is_whole(path: Path, newest_format: int) -> bool:
+def _is_whole(path: Path, database: Database) -> bool:
     # Even a read-only connection creates the journal's files, unless it is told that there are none.
     uri = f"{path.as_uri()}?{'mode=ro' if os.path.exists(f'{path}-wal') else 'immutable=1'}"
     try:
         with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=10)) as connection:
-            if connection.execute("PRAGMA user_version").fetchone()[0] > newest_format:
+            if (found := connection.execute("PRAGMA user_version").fetchone()[0]) > len(database.migrations):
                 raise NewerFormatError(path)
             if lost_its_format(connection) or connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
                 return False
-            _read_every_row(connection)
-            return True
+            for table, columns in _tables(database, found).items():
+                _try_out(connection, table, columns)
+        with path.open("rb") as file:
+            return file.read(19)[18:] <= b"\x02"  # any other write version makes SQLite refuse every write
     except UnicodeDecodeError:  # SQLite's complaint quotes a damaged table's name
         return False
     except sqlite3.DatabaseError as error:
-        if is_damage(error):
+        if is_damage(error) or getattr(error, "sqlite_errorcode", 0) in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG):
             return False
         raise unusable(path, error) from error
 
 
-def _read_every_row(connection: sqlite3.Connection) -> None:
-    """SQLite checks its pages, but not that the text in them is still UTF-8."""
-    for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-        quoted = table.replace('"', '""')
-        for _ in connection.execute(f'SELECT * FROM "{quoted}"'):
-            pass
+def _tables(database: Database, its_format: int) -> dict[str, list[str]]:
+    """The columns that each table has in this format."""
+    with contextlib.closing(sqlite3.connect(":memory:")) as model:
+        for statements in database.migrations[:its_format]:
+            model.executescript(";".join(statements))
+        names = [name for (name,) in model.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        return {name: [row[1] for row in model.execute(f"PRAGMA table_info({name})")] for name in names}
+
+
+def _try_out(connection: sqlite3.Connection, table: str, columns: list[str]) -> None:
+    """SQLite checks its pages, but not that their text is still UTF-8, nor that the schema's names still fit."""
+    for _ in connection.execute(f"SELECT {', '.join(columns)} FROM {table}"):
+        pass
+    connection.execute("PRAGMA foreign_keys = ON")
+    update = f"UPDATE {table} SET {', '.join(f'{column} = NULL' for column in columns)}"
+    for statement in (f"INSERT INTO {table} DEFAULT VALUES", update, f"DELETE FROM {table}"):
+        connection.execute(f"EXPLAIN {statement}").close()  # compiles the triggers, and runs nothing
