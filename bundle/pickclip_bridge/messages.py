@@ -1,5 +1,6 @@
 """JSON-RPC messages: what the bridge needs to know of a client's line, and the errors it makes itself."""
 
+import itertools
 import json
 import re
 
@@ -7,6 +8,9 @@ PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
 UNAVAILABLE = -31000
 """MCP asks that new codes lie outside JSON-RPC's reserved range."""
+MAX_TOKENS = 500_000
+"""Strings, commas and opening brackets. Parsed, 32 MiB of `[],` would take over twenty times their size."""
+TOO_MANY_VALUES = "The request holds too many JSON values. Send less at a time."
 
 _META = "io.modelcontextprotocol/"
 _NAMING_PARAMETER = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
@@ -44,6 +48,8 @@ class Message:
 
 def parse(line: bytes) -> Message | None:
     """None for a response: the daemon asks clients nothing, so nobody waits for it."""
+    if has_too_many_values(line):
+        raise BadMessage(INVALID_REQUEST, TOO_MANY_VALUES, id_at_edge(line, line))
     try:
         fields = json.loads(line.decode())
     except ValueError as error:
@@ -62,6 +68,13 @@ def parse(line: bytes) -> Message | None:
     if not isinstance(fields.get("method"), str):
         raise BadMessage(INVALID_REQUEST, 'A request\'s "method" must be a string.', request_id)
     return Message(line, request_id, fields["method"], fields.get("params"))
+
+
+def has_too_many_values(body: bytes) -> bool:
+    if len(body) <= MAX_TOKENS or sum(map(body.count, b'"[{,')) <= MAX_TOKENS:
+        return False
+    unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
+    return any(itertools.islice(re.finditer(rb'"[^"]*"|[\[{,]', unescaped), MAX_TOKENS, None))
 
 
 def id_at_edge(head: bytes, tail: bytes) -> Id | None:

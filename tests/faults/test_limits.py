@@ -1,4 +1,4 @@
-"""Each limit at its edge and one past it. Retention and a config's nesting are tested beside their own code."""
+"""Each limit at its edge and one past it. Retention is tested at its edges beside the history's code."""
 
 import http.client
 import io
@@ -47,12 +47,13 @@ def growth(person):
     post(person.discovery())
     (daemon,) = person.daemons()
 
-    def peak():
-        return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{daemon.pid}/status").read_text())[1]) * 1024
-
     Path(f"/proc/{daemon.pid}/clear_refs").write_text("5")  # resets the peak
-    before = peak()
-    return lambda: peak() - before
+    before = peak_memory(daemon)
+    return lambda: peak_memory(daemon) - before
+
+
+def peak_memory(process):
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) * 1024
 
 
 def exchange(found, *pieces):
@@ -95,11 +96,13 @@ def test_a_client_that_sends_on_after_the_refusal_costs_no_more_memory(person, g
     assert growth() < 80 * MIB
 
 
-def test_a_body_of_millions_of_values_is_refused_before_it_is_parsed(person, growth):
+def test_a_body_of_millions_of_values_is_refused_before_it_is_parsed(person, bridge, growth):
     body = json.dumps(tool_call("list_custom_actions", x="@")).replace('"@"', f"[{'[],' * (10 * MIB)}[]]")
     response = post(person.discovery(), body.encode())
     assert response.status == 413 and "values" in json.loads(response.body)["error"]
-    assert growth() < 200 * MIB
+    bridge.send(body.encode())
+    assert bridge.receive()["error"]["message"] == json.loads(response.body)["error"]
+    assert growth() < 200 * MIB and peak_memory(bridge.process) < 200 * MIB
 
 
 def test_commas_and_brackets_in_a_text_are_not_values(bridge):
@@ -163,6 +166,15 @@ def test_a_config_file_holds_64_mib(user):
     with file.open("a") as more:
         more.write("\n")
     assert "larger than 64 MiB" in user.setup("install", "cursor", "--file", file, "--config-only", status=1).stderr
+
+
+@pytest.mark.parametrize(("client", "form"), [("cursor", '{"a": %s}'), ("codex", "a = %s"), ("goose", "a: %s")])
+def test_a_config_file_nests_200_deep(user, client, form):
+    file = user.home / "config"
+    for depth, status in [(200, 0), (201, 1)]:
+        file.write_text(form % ("[" * (depth - 1) + "]" * (depth - 1)) + "\n")
+        done = user.setup("install", client, "--file", file, "--config-only", status=status)
+        assert ("nested" in done.stderr, "Pickclip" in file.read_text()) == (status == 1, status == 0)
 
 
 def test_a_script_has_256_mib():

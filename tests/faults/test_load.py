@@ -5,12 +5,14 @@ import json
 import random
 import socket
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
 from tests.support.bridge import Bridge
+from tests.support.ollama import StandInOllama
 from tests.support.served import post, request_head, served
 from tests.support.user import SCRIPTS, eventually
 
@@ -94,11 +96,13 @@ def test_memory_is_flat_over_twenty_thousand_calls(person):
         assert later_descriptors - descriptors < 10
 
 
-def test_clients_that_stall_hold_up_nobody_and_are_dropped(user):
+def test_clients_that_stall_hold_up_nobody_and_are_dropped_but_a_slow_call_is_not(user):
     user.setup("settings", "set", "clipboard.backend", "embedded")
     user.setup("settings", "set", "mcp.max_result_bytes", 16 * MIB)
     as_on_macos = 'ulimit -S -n 256 && exec "$0" enable'
     user.run("/bin/sh", "-c", as_on_macos, SCRIPTS / "pickclip-setup")
+    user.pickclip("copy", "teh")
+    (typo,) = user.history()
     user.pickclip("copy", input="x" * (8 * MIB))  # more than the kernel will buffer
     found, (daemon,) = user.discovery(), user.daemons()
     read = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_current_clipboard"}})
@@ -119,23 +123,27 @@ def test_clients_that_stall_hold_up_nobody_and_are_dropped(user):
             return client
 
         def connected():
-            return sum(bool(each.raddr) for each in daemon.net_connections("tcp"))
+            return sum(bool(each.raddr) for each in daemon.net_connections("tcp") if each.laddr.port == found["port"])
 
         def trickle_until_all_are_dropped():
             for client in trickling:
                 with contextlib.suppress(ConnectionError):
                     client.send(b" ")
-            return not connected()
+            return connected() <= 1  # the call that waits for the model
 
         bridge = stack.enter_context(Bridge(user))
-        bridge.initialize()
+        model, may_answer = stack.enter_context(StandInOllama()), threading.Event()
+        model.answer = lambda *_: may_answer.wait(60) and "the"
+        user.setup("settings", "set", "ollama.host", model.host)
+        begin(bridge, "run_action", action_id="fix", clip_id=typo["id"])
+        eventually(lambda: model.requests)
         for _ in range(3):
             connect(head + read.encode()).recv(1, socket.MSG_PEEK)
         for sent in stalls * 50:
             connect(sent)
         trickling = [connect(head[:40]), connect(request_head(found, Content_Length=MIB))]
 
-        assert bridge.json("list_clipboard_history")["count"] == 1
+        assert bridge.json("list_clipboard_history")["count"] == 2
         assert post(found).status == 200
         user.pickclip("copy", "meanwhile")
         assert connected() > 150, "the others were served only after the stalled ones had gone"
@@ -144,5 +152,7 @@ def test_clients_that_stall_hold_up_nobody_and_are_dropped(user):
             connect(sent)
         assert bridge.json("get_current_clipboard")["content"] == "meanwhile"
         eventually(trickle_until_all_are_dropped, timeout=60)
+        may_answer.set()
+        assert data(bridge.receive())["result"] == "the"
 
     assert "Traceback" not in (log := user.data.log.read_text()) and "ERROR" not in log, log

@@ -1,16 +1,10 @@
 """Reading a request's body in bounded memory, whether its length was declared or it comes in chunks."""
 
-import itertools
-import re
-
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from pickclip_bridge.messages import TOO_MANY_VALUES, has_too_many_values
 from pickclip_core.server import guard
-
-MAX_TOKENS = 500_000
-"""Strings, commas and opening brackets. Parsed, 32 MiB of `[],` take gigabytes, and every other client waits."""
-_TOKEN = re.compile(rb'"[^"]*"|[\[{,]')
 
 
 async def read(request: Request, max_bytes: int) -> bytes:
@@ -21,8 +15,8 @@ async def read(request: Request, max_bytes: int) -> bytes:
         guard.check_size(size, max_bytes)
         pieces.append(piece)
     body = b"".join(pieces)
-    if _has_too_many_tokens(body):
-        raise guard.RefusedError(413, "The request holds too many JSON values. Send less at a time.")
+    if has_too_many_values(body):
+        raise guard.RefusedError(413, TOO_MANY_VALUES)
     return body
 
 
@@ -37,10 +31,3 @@ def handing_on(body: bytes, app: ASGIApp) -> ASGIApp:
         await app(scope, replay, send)
 
     return respond
-
-
-def _has_too_many_tokens(body: bytes) -> bool:
-    if sum(map(body.count, b'"[{,')) <= MAX_TOKENS:
-        return False
-    unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
-    return any(itertools.islice(_TOKEN.finditer(unescaped), MAX_TOKENS, None))

@@ -30,7 +30,9 @@ class Connection(H11Protocol):
         super().on_response_complete()
 
     def _tick(self) -> None:
-        is_clients_turn = self.conn.their_state in (h11.IDLE, h11.SEND_BODY) or self.transport.get_write_buffer_size()
+        # Between requests uvicorn's own timer runs, and clients that reuse a connection count on its length.
+        is_sending = self.conn.their_state in (h11.IDLE, h11.SEND_BODY) and not self.timeout_keep_alive_task
+        is_clients_turn = is_sending or self.transport.get_write_buffer_size()
         self._seconds_waited = self._seconds_waited + 1 if is_clients_turn else 0
         if self._seconds_waited >= (CROWDED_PATIENCE_SECONDS if len(self.connections) > CROWD else PATIENCE_SECONDS):
             self.transport.abort()  # close() would wait for the client to read
