@@ -15,6 +15,7 @@ from pickclip_core.access import switches, token
 from pickclip_core.clipboard import desktops
 from pickclip_core.clipboard.watch import Clipboard
 from pickclip_core.errors import PickclipError
+from pickclip_core.files import obstacle
 from pickclip_core.history import retention
 from pickclip_core.history.recorder import Recorder
 from pickclip_core.home import Home
@@ -94,6 +95,8 @@ class Daemon:
 
     def _pinned_port(self) -> int:
         """Unreadable settings must not keep a new token or a switch from reaching `mcp.json`."""
+        if self._listener and obstacle(self._home.private):
+            return self._listener.port  # a new port could not be published, and nobody would find the daemon
         try:
             return Settings(self._home)[PORT]
         except PickclipError:
