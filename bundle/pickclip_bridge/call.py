@@ -6,10 +6,9 @@ import threading
 import time
 
 from pickclip_bridge import wire
-from pickclip_bridge.connect import connect
 from pickclip_bridge.discovery import HOST
 from pickclip_bridge.errors import Unavailable
-from pickclip_bridge.home import Layout
+from pickclip_bridge.link import Link
 from pickclip_bridge.messages import Message, text_at
 
 SILENCE_SECONDS = 300.0
@@ -39,12 +38,12 @@ class Call:
                 except OSError:
                     pass  # the daemon hung up first
 
-    def deliver(self, layout: Layout, path: str) -> wire.Response:
+    def deliver(self, link: Link, path: str) -> wire.Response:
         """Raises Unavailable or Cancelled."""
         pauses = list(RETRY_PAUSES)
         while True:
             try:
-                response = self._post(layout, path)
+                response = self._post(link, path)
                 # A 401 ran nothing, and a rotated token reaches mcp.json at about the same moment.
                 if response.status != 401 or not pauses:
                     return response
@@ -60,18 +59,26 @@ class Call:
                 raise Unavailable(f"Pickclip cannot be reached: {error}. Run `pickclip-setup doctor`.") from error
             time.sleep(pauses.pop(0))
 
-    def _post(self, layout: Layout, path: str) -> wire.Response:
+    def _post(self, link: Link, path: str) -> wire.Response:
         self._use(None)
         # A notification means nothing to a daemon that has yet to start.
-        connection, found = connect(layout, may_start=self.message.id is not None)
-        with connection:
+        connection, found = link.take(may_start=self.message.id is not None)
+        try:
             connection.settimeout(SILENCE_SECONDS)
             headers = {"Host": f"{HOST}:{found.port}", "Authorization": f"Bearer {found.token}", **self._headers}
             try:
                 self._use(connection)
-                return wire.post(connection, path, headers, self.message.body)
+                response = wire.post(connection, path, headers, self.message.body)
             finally:
                 self._use(None)
+        except BaseException:
+            connection.close()
+            raise
+        if response.keeps_open:
+            link.keep(connection, found)
+        else:
+            connection.close()
+        return response
 
     def _use(self, connection: socket.socket | None) -> None:
         """Tell `cancel` which connection to close, unless it has been called already."""

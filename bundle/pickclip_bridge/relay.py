@@ -10,6 +10,7 @@ from pickclip_bridge import messages, wire
 from pickclip_bridge.call import Call, Cancelled, reply_to
 from pickclip_bridge.errors import Unavailable
 from pickclip_bridge.home import CLIENT_HEADER, READ_ONLY_HEADER, Layout
+from pickclip_bridge.link import IDLE_SECONDS, Link
 from pickclip_bridge.messages import BadMessage, Message
 
 MAX_LINE_BYTES = 32 * 1024 * 1024
@@ -29,10 +30,13 @@ class Relay:
         self._client: str | None = None
         self._negotiated: str | None = None
         self._writing = threading.Lock()
-        self._state = threading.Condition()  # guards the three below
+        self._state = threading.Lock()  # guards all below
+        self._arrived = threading.Condition(self._state)
+        self._finished = threading.Condition(self._state)
         self._unfinished: set[Call] = set()
         self._waiting: deque[Call] = deque()
         self._workers = 0
+        self._idle_workers = 0
 
     def run(self, lines: io.BufferedIOBase) -> None:
         while line := lines.readline(MAX_LINE_BYTES + 1):
@@ -44,7 +48,7 @@ class Relay:
             except BadMessage as bad:
                 self._write(bad.reply)
         with self._state:
-            self._state.wait_for(lambda: all(call.cancelled for call in self._unfinished), DRAIN_SECONDS)
+            self._finished.wait_for(lambda: all(call.cancelled for call in self._unfinished), DRAIN_SECONDS)
 
     def _accept(self, message: Message) -> None:
         self._client = message.client or self._client
@@ -58,16 +62,13 @@ class Relay:
             call = Call(message, self._headers(message))
             self._unfinished.add(call)
             self._waiting.append(call)
-            if self._workers < MAX_WORKERS:
+            self._arrived.notify()
+            if len(self._waiting) > self._idle_workers and self._workers < MAX_WORKERS:
                 self._workers += 1
                 threading.Thread(target=self._work, daemon=True).start()
 
     def _headers(self, message: Message) -> dict[str, str]:
-        headers = {
-            "Content-Type": "application/json",
-            "Accept": "application/json, text/event-stream",
-            "Connection": "close",
-        }
+        headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
         if message.version is not None:
             routing = {"MCP-Protocol-Version": message.version, "Mcp-Method": message.method, "Mcp-Name": message.name}
         else:
@@ -80,26 +81,32 @@ class Relay:
         return headers
 
     def _work(self) -> None:
+        link = Link(self._layout)
         while call := self._next_call():
             try:
-                reply = self._exchange(call)
+                reply = self._exchange(call, link)
                 if reply and call.message.id is not None and not call.cancelled:
                     self._write(reply)
             finally:
                 with self._state:
                     self._unfinished.remove(call)
-                    self._state.notify()
+                    self._finished.notify()
+        link.close()
 
     def _next_call(self) -> Call | None:
+        """None when the worker has been idle for as long as its connection may be."""
         with self._state:
+            self._idle_workers += 1
+            self._arrived.wait_for(lambda: self._waiting, IDLE_SECONDS)
+            self._idle_workers -= 1
             if self._waiting:
                 return self._waiting.popleft()
             self._workers -= 1
             return None
 
-    def _exchange(self, call: Call) -> bytes | None:
+    def _exchange(self, call: Call, link: Link) -> bytes | None:
         try:
-            reply = reply_to(call.message, call.deliver(self._layout, self._path))
+            reply = reply_to(call.message, call.deliver(link, self._path))
         except Cancelled:
             return None
         except Unavailable as error:

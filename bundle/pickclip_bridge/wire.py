@@ -14,9 +14,11 @@ class Lost(Exception):
 
 
 class Response:
-    def __init__(self, status: int, body: bytes) -> None:
+    def __init__(self, status: int, body: bytes, *, keeps_open: bool = False) -> None:
         self.status = status
         self.body = body
+        self.keeps_open = keeps_open
+        """Whether the connection can take another request."""
 
 
 def header_value(text: str) -> str:
@@ -65,7 +67,9 @@ def _read_response(stream: io.BufferedIOBase) -> Response:
             _line(stream)
         return Response(int(status), b"".join(chunks))
     if b"content-length" in headers:
-        return Response(int(status), _exactly(stream, int(headers[b"content-length"])))
+        # A refusal may have left part of the request unread.
+        keeps_open = status.startswith(b"2") and headers.get(b"connection") != b"close"
+        return Response(int(status), _exactly(stream, int(headers[b"content-length"])), keeps_open=keeps_open)
     return Response(int(status), stream.read())
 
 

@@ -34,7 +34,9 @@ class Request(BaseHTTPRequestHandler):
 
     def respond(self, status, body):
         body = body if isinstance(body, bytes) else json.dumps(body, indent=1, ensure_ascii=False).encode()
-        self.wfile.write(b"HTTP/1.1 %d X\r\nContent-Length: %d\r\n\r\n%s" % (status, len(body), body))
+        self.close_connection = not self.server.standin.keeps_open
+        closing = b"Connection: close\r\n" if self.close_connection else b""
+        self.wfile.write(b"HTTP/1.1 %d X\r\n%sContent-Length: %d\r\n\r\n%s" % (status, closing, len(body), body))
 
     def succeed(self, **result):
         self.respond(200, {"jsonrpc": "2.0", "id": self.message["id"], "result": result})
@@ -45,6 +47,7 @@ class StandIn:
         self.layout = layout
         self.token = "first-token"
         self.requests = []
+        self.keeps_open = False
         self.answer = lambda request: request.succeed()
         self._locks = [FileLock(path, timeout=1) for path in (layout.daemon_lock, layout.serving_lock)]
 
