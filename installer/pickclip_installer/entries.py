@@ -1,7 +1,6 @@
 """What a slot holds now, whose it is, and what it should hold."""
 
 import contextlib
-import difflib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -80,6 +79,8 @@ class Found:
 
     def diff(self, after: Entry | None, plain: Collection[str] = ()) -> str:
         """The change to our entry alone. Any text may be a secret, so only `plain` and the commands show."""
+        import difflib
+
         plain = [*plain, *self.slot.shape.words, self.slot.name, "--read-only"]
         if self.launch and "=" not in self.launch.command:
             plain.append(self.launch.command)

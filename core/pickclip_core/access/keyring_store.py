@@ -6,7 +6,6 @@ a process of its own, which also keeps `keyring` out of the daemon's memory. Sec
 
 import json
 import os
-import subprocess
 import sys
 
 from pickclip_core.errors import PickclipError
@@ -55,6 +54,8 @@ def account(home: Home, name: str) -> str:
 
 
 def _ask(verb: str, home: Home, name: str, secret: str | None = None) -> str | None:
+    import subprocess
+
     if not may_exist():
         raise KeyringError(_ABSENT)
     request = {"verb": verb, "service": SERVICE, "account": account(home, name), "secret": secret}

@@ -1,7 +1,10 @@
 """The apps that take an extension. Their layout is undocumented, so it is read and never written."""
 
+import contextlib
 import json
-from collections.abc import Callable
+import os
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -92,16 +95,26 @@ def _read_object(path: Path) -> dict[str, Any]:
 
 
 def is_running(app: App, machine: Machine) -> bool:
-    import psutil
-
     try:
-        user = psutil.Process().username()
-        return any(
-            process.info["username"] == user and is_program_of(app, machine, process.info["exe"] or "")
-            for process in psutil.process_iter(["exe", "username"])
-        )
+        return any(is_program_of(app, machine, program) for program in _own_programs())
     except OSError:  # the system does not tell, and only a warning depends on it
         return False
+
+
+def _own_programs() -> Iterator[str]:
+    """The file that each of this user's processes runs. Importing psutil would be an eighth of a quick install."""
+    if sys.platform == "linux":
+        for pid in filter(str.isdigit, os.listdir("/proc")):
+            with contextlib.suppress(OSError):
+                if os.stat(f"/proc/{pid}").st_uid == os.getuid():
+                    yield os.readlink(f"/proc/{pid}/exe").removesuffix(" (deleted)")  # as after an upgrade
+    else:
+        import psutil
+
+        user = psutil.Process().username()
+        for process in psutil.process_iter(["exe", "username"]):
+            if process.info["username"] == user:
+                yield process.info["exe"] or ""
 
 
 def is_program_of(app: App, machine: Machine, program: str) -> bool:

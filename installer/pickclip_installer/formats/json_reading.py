@@ -10,7 +10,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
@@ -75,10 +74,12 @@ def _refuse_constant(name: str) -> NoReturn:
     raise _ConstantError(name)
 
 
-def _integer(digits: str) -> int | Decimal:
+def _integer(digits: str) -> object:
     try:
         return int(digits)
     except ValueError:  # Python refuses to convert thousands of digits
+        from decimal import Decimal
+
         return Decimal(digits)
 
 
