@@ -85,6 +85,8 @@ def replace(home: Home, before: Snapshot, data: bytes, mode: int | None = None) 
 
     It keeps its mode unless one is given.
     """
+    if len(data) > MAX_BYTES:  # it could never be uninstalled from
+        raise PickclipError(f"{before.place.path} would be larger than {MAX_BYTES >> 20} MiB, so it was left as it is.")
     try:
         for folder in reversed(before.missing()[1:]):
             folder.mkdir(mode=0o700, exist_ok=True)
