@@ -18,6 +18,15 @@ class PickclipError(Exception):
         self.next_step = next_step
 
 
+class CodedError(PickclipError):
+    """One that programs tell apart by its code."""
+
+    def __init__(self, code: str, cause: str, next_step: str = "", /, **details: object) -> None:
+        super().__init__(cause, next_step)
+        self.code = code
+        self.details = details
+
+
 def explained(error: PickclipError | OSError) -> PickclipError:
     if isinstance(error, PickclipError):
         return error

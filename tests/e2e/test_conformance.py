@@ -53,6 +53,7 @@ PROMPTS = Feature(
 
 OFFERED = {
     "clipboard": [TOOLS],
+    "vault": [TOOLS],
 }
 """One row for each toolset's endpoint."""
 

@@ -10,12 +10,14 @@ JSON_HEADERS = {"Content-Type": "application/json", "Accept": "application/json"
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
 
-def served(tmp_path_factory):
+def served(tmp_path_factory, *switches):
     """The body of a module's fixture: one person with AI Tools on, on the embedded clipboard."""
     person = User(tmp_path_factory.mktemp("served") / "home")
     try:
         person.setup("settings", "set", "clipboard.backend", "embedded")
         person.setup("enable")
+        if switches:
+            person.setup("enable", *switches)
         yield person
     finally:
         person.leave()

@@ -18,6 +18,10 @@ class Scope:
 CLIPBOARD_READ = "clipboard:read"
 CLIPBOARD_WRITE = "clipboard:write"
 ACTIONS_EDIT = "actions:edit"
+VAULT_READ = "vault:read"
+VAULT_CREATE = "vault:create"
+VAULT_EDIT = "vault:edit"
+VAULT_SEND = "vault:send"
 
 SCOPES = {
     scope.name: scope
@@ -25,6 +29,10 @@ SCOPES = {
         Scope(CLIPBOARD_READ, "read your clipboard and its history"),
         Scope(CLIPBOARD_WRITE, "put text on your clipboard"),
         Scope(ACTIONS_EDIT, "create, change and delete your custom actions"),
+        Scope(VAULT_READ, "read your vault's snippets, notes and HTTP requests"),
+        Scope(VAULT_CREATE, "add to your vault"),
+        Scope(VAULT_EDIT, "change, move and trash what is in your vault", on_by_default=False),
+        Scope(VAULT_SEND, "send your saved HTTP requests", on_by_default=False),
     )
 }
 READ_SCOPES = frozenset(name for name in SCOPES if name.endswith(":read"))

@@ -28,6 +28,7 @@ NAMES = (
     "import",
     "run",
     "actions",
+    "vault",
     "serve",
 )
 

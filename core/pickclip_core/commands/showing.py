@@ -11,7 +11,7 @@ from pickclip_core.history.clip import MAX_LIST, Clip
 from pickclip_core.terminal import print_json, print_table, print_text, say
 
 limit_option = click.option(
-    "--limit", "-n", type=click.IntRange(1, MAX_LIST), default=20, show_default=True, help="The most clips to list."
+    "--limit", "-n", type=click.IntRange(1, MAX_LIST), default=20, show_default=True, help="The most to list."
 )
 
 

@@ -1,9 +1,10 @@
 """A tool's arguments: their schema for clients, and their faults in words that a model can act on."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import pydantic
+from pydantic.alias_generators import to_camel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import ErrorDetails, core_schema
 
@@ -14,12 +15,32 @@ _MUST_BE = {
     "string_type": "a string",
     "bool_type": "true or false",
     "list_type": "a list",
+    "model_type": "an object",
     "greater_than_equal": "at least {ge}",
     "less_than_equal": "at most {le}",
     "literal_error": "{expected}",
     "string_too_short": "at least {min_length} character(s) long",
     "string_too_long": "at most {max_length} characters long",
+    "too_short": "a list of at least {min_length}",
+    "too_long": "a list of at most {max_length}",
 }
+
+
+class ArgumentsError(PickclipError):
+    """The caller can mend this by calling differently."""
+
+
+class Nullable:
+    """Marks an argument for which null says something, such as "no folder"."""
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: core_schema.CoreSchema, handler: pydantic.GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        return {"anyOf": [handler(schema), {"type": "null"}]}
+
+
+NullableText = Annotated[str | None, Nullable]
 
 
 class _PlainSchema(GenerateJsonSchema):
@@ -36,6 +57,10 @@ class _PlainSchema(GenerateJsonSchema):
             return self.generate_inner(schema["schema"])
         return super().default_schema(schema)
 
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        generated = super().model_schema(schema)
+        return {key: value for key, value in generated.items() if key not in ("title", "description")}
+
 
 class Arguments(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(strict=True, extra="forbid", frozen=True)
@@ -43,17 +68,29 @@ class Arguments(pydantic.BaseModel):
     @classmethod
     def input_schema(cls) -> dict[str, Any]:
         schema = cls.model_json_schema(schema_generator=_PlainSchema)
-        return {key: value for key, value in schema.items() if key not in ("title", "description")}
+        return dict(_inlined(schema, schema.pop("$defs", {})))
 
     @classmethod
     def check(cls, given: Mapping[str, Any]) -> Self:
-        """A null stands for an argument left out, as models often send it."""
         if not cls.model_fields:  # some models cannot send an empty object, and make an argument up
             return cls()
         try:
-            return cls.model_validate({name: value for name, value in given.items() if value is not None})
+            return cls.model_validate(given)
         except pydantic.ValidationError as error:
-            raise PickclipError(" ".join(cls._explain(fault) for fault in error.errors()[:5])) from error
+            raise ArgumentsError(" ".join(cls._explain(fault) for fault in error.errors()[:5])) from error
+
+    def given(self, *names: str) -> dict[str, Any]:
+        """Those of these fields that the caller gave."""
+        return {name: getattr(self, name) for name in names if name in self.model_fields_set}
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        """A null stands for an argument left out, as models often send it."""
+        if not isinstance(given, dict):
+            return given
+        nullable = {field.alias or name for name, field in cls.model_fields.items() if Nullable in field.metadata}
+        return {name: value for name, value in given.items() if value is not None or name in nullable}
 
     @classmethod
     def _explain(cls, fault: ErrorDetails) -> str:
@@ -61,7 +98,24 @@ class Arguments(pydantic.BaseModel):
         if fault["type"] == "missing":
             return f"The argument `{name}` is required."
         if fault["type"] == "extra_forbidden":
-            return f"There is no argument `{name}`; this tool takes {', '.join(cls.model_fields)}."
+            known = ", ".join(field.alias or each for each, field in cls.model_fields.items())
+            return f"There is no argument `{name}`; this tool takes {known}."
         if wanted := _MUST_BE.get(fault["type"]):
             return f"The argument `{name}` must be {wanted.format(**fault.get('ctx', {}))}."
-        return f"The argument `{name}` is not valid: {fault['msg']}."
+        why = fault["msg"].removeprefix("Value error, ")
+        return f"The argument `{name}` is not valid: {why}." if name else f"The arguments are not valid: {why}."
+
+
+class CamelArguments(Arguments):
+    model_config = pydantic.ConfigDict(alias_generator=to_camel)
+
+
+def _inlined(node: Any, definitions: dict[str, Any]) -> Any:
+    """Several clients do not follow `$ref`."""
+    if isinstance(node, list):
+        return [_inlined(each, definitions) for each in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node:
+        node = definitions[node["$ref"].rpartition("/")[2]] | node
+    return {key: _inlined(value, definitions) for key, value in node.items() if key != "$ref"}

@@ -1,13 +1,23 @@
 """What a tool and a toolset consist of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pickclip_core.access import switches
+from pickclip_core.access.scopes import SCOPES
 from pickclip_core.clipboard.backend import Image
 from pickclip_core.clipboard.watch import Clipboard
+from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
 from pickclip_core.server.toolsets.arguments import Arguments
+
+
+class DeniedError(PickclipError):
+    def __init__(self, cause: str, switch: str | None = None) -> None:
+        super().__init__(cause)
+        self.switch = switch
+        """The switch that is off, if that is why."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +27,17 @@ class Context:
     home: Home
     clipboard: Clipboard
     backend: str
+    scopes: frozenset[str] = frozenset()
+    """The caller's."""
+
+    def require(self, scopes: Iterable[str]) -> None:
+        on = switches.read(self.home)
+        for scope in scopes:
+            if scope not in self.scopes:
+                raise DeniedError(f"This connection may not do that: it lacks the scope {scope}.")
+            for switch in (SCOPES[scope].toolset, scope):
+                if switch not in on:
+                    raise DeniedError(switches.refusal(switch), switch)
 
 
 @dataclass(frozen=True)
@@ -40,6 +61,8 @@ class Tool:
     idempotent: bool = False
     slow: bool = False
     """Waits on a model or the network, so it gets a thread that no other tool needs."""
+    open_world: bool = False
+    """Reaches beyond this machine."""
 
 
 @dataclass(frozen=True)
@@ -49,3 +72,5 @@ class Toolset:
     instructions: str
     tools: tuple[Tool, ...]
     max_body_bytes: int = 2 << 20
+    failure: Callable[[PickclipError], str] = str
+    """The text of an `isError` result."""

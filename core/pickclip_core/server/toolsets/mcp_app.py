@@ -1,6 +1,7 @@
 """A toolset as an MCP server of the official SDK, in both protocol eras."""
 
 import base64
+import dataclasses
 import logging
 from typing import Any
 
@@ -10,7 +11,6 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from pickclip_bridge import __version__
-from pickclip_core.access import switches
 from pickclip_core.access.scopes import Credential
 from pickclip_core.errors import PickclipError, explained
 from pickclip_core.server.activity import Activity
@@ -28,6 +28,9 @@ def mcp_app(toolset: Toolset, context: Context, activity: Activity) -> Streamabl
     slow_threads = anyio.CapacityLimiter(64)
     described = {tool.name: _describe(tool) for tool in toolset.tools}
 
+    def caller(ctx: ServerRequestContext[Any]) -> Context:
+        return dataclasses.replace(context, scopes=_credential(ctx).scopes)
+
     async def list_tools(ctx: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
         scopes = _credential(ctx).scopes
         return types.ListToolsResult(tools=[described[name] for name in tools if scopes >= set(tools[name].scopes)])
@@ -38,8 +41,9 @@ def mcp_app(toolset: Toolset, context: Context, activity: Activity) -> Streamabl
         assert ctx.request is not None
         activity.note(ctx.request.headers, _credential(ctx), params.name)
         tool = tools[params.name]
+        limiter = slow_threads if tool.slow else None
         return await anyio.to_thread.run_sync(
-            _call, tool, context, _credential(ctx), params.arguments or {}, limiter=slow_threads if tool.slow else None
+            _call, toolset, tool, caller(ctx), params.arguments or {}, limiter=limiter
         )
 
     server: Server[Any] = Server(
@@ -77,28 +81,19 @@ def _describe(tool: Tool) -> types.Tool:
             read_only_hint=reads,
             destructive_hint=tool.effect == "destroys",
             idempotent_hint=reads or tool.idempotent,
-            open_world_hint=False,
+            open_world_hint=tool.open_world,
         ),
     )
 
 
-def _call(tool: Tool, context: Context, credential: Credential, arguments: dict[str, Any]) -> types.CallToolResult:
+def _call(toolset: Toolset, tool: Tool, context: Context, arguments: dict[str, Any]) -> types.CallToolResult:
     try:
-        _authorize(tool, context, credential)
+        context.require(tool.scopes)
         reply = tool.handler(context, tool.arguments.check(arguments))
     except (PickclipError, OSError) as error:
-        message = str(explained(error))
+        message = toolset.failure(explained(error))
         return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
     blocks: list[types.ContentBlock] = [types.TextContent(text=as_text(reply.data))]
     if reply.image:
         blocks.append(types.ImageContent(data=base64.b64encode(reply.image.png).decode(), mime_type="image/png"))
     return types.CallToolResult(content=blocks)
-
-
-def _authorize(tool: Tool, context: Context, credential: Credential) -> None:
-    on = switches.read(context.home)
-    for scope in tool.scopes:
-        if scope not in credential.scopes:
-            raise PickclipError(f"This connection may not call {tool.name}: it lacks the scope {scope}.")
-        if scope not in on:
-            raise PickclipError(switches.refusal(scope))

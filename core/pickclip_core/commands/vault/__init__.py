@@ -1,0 +1,12 @@
+"""`pickclip vault`: one module a subcommand."""
+
+import click
+
+from pickclip_core.terminal import Commands
+
+NAMES = ("list", "search", "show", "save", "copy")
+
+
+@click.group("vault", cls=Commands, package=__name__, names=NAMES)
+def command() -> None:
+    """Snippets, notes and HTTP requests that you keep."""

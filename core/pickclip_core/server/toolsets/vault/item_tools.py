@@ -1,0 +1,289 @@
+"""The tools that find, read, save and trash items."""
+
+import dataclasses
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from pickclip_core.access.scopes import VAULT_CREATE, VAULT_EDIT, VAULT_READ
+from pickclip_core.errors import CodedError
+from pickclip_core.history.store import UnknownClipError
+from pickclip_core.server.toolsets.arguments import CamelArguments
+from pickclip_core.server.toolsets.clip_text import clip_text
+from pickclip_core.server.toolsets.declaration import Context, Reply, Tool
+from pickclip_core.server.toolsets.vault.shapes import ById, FolderId, Id, Name, Paged, Patch, Revision, reply
+from pickclip_core.vault import editing, links, views
+from pickclip_core.vault.model import SPACE_OF, Body, Item, ItemType, Note, Snippet
+from pickclip_core.vault.store import Vault, open_vault
+
+Language = Annotated[str, StringConstraints(strip_whitespace=True, max_length=128, pattern=r"^[^`\r\n]+$")]
+TagNames = Annotated[
+    list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255)]],
+    Field(max_length=50, description="Tag names. Known ones are matched ignoring case, and new ones are made."),
+]
+
+
+class SearchArguments(Paged):
+    query: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4096)]
+    type: Literal[ItemType, "all"] = "all"
+
+
+class ItemArguments(CamelArguments):
+    type: ItemType
+    id: Id
+
+
+class TrashArguments(ItemArguments):
+    expected_revision: Revision
+
+
+class NewNote(CamelArguments):
+    name: Name
+    content: str | None = Field(default=None, description="The text. Give this or clip_id.")
+    clip_id: str | None = Field(default=None, alias="clip_id", description="A text clip of the clipboard history.")
+    folder_id: FolderId = None
+    tags: TagNames = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.content is None) == (self.clip_id is None):
+            raise ValueError("give exactly one of `content` and `clip_id`")
+        return self
+
+
+class NewSnippet(NewNote):
+    language: Language = "plain_text"
+
+
+class FilingPatch(Patch):
+    name: Name | None = None
+    folder_id: FolderId = None
+    tags: TagNames | None = None
+
+
+class NotePatch(FilingPatch):
+    content: str | None = None
+
+
+class FragmentPatch(CamelArguments):
+    content_id: Id | None = Field(default=None, description="Which fragment, if there are several.")
+    content: str | None = None
+    language: Language | None = None
+    label: Annotated[str, StringConstraints(max_length=255, pattern=r"^[^\r\n]*$")] | None = None
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if not self.model_fields_set - {"content_id"}:
+            raise ValueError("it must change the content, the language or the label")
+        return self
+
+
+class SnippetPatch(FilingPatch):
+    fragment: FragmentPatch | None = None
+
+
+class NoteUpdate(ById):
+    expected_revision: Revision
+    patch: NotePatch
+
+
+class SnippetUpdate(ById):
+    expected_revision: Revision
+    patch: SnippetPatch
+
+
+def search(context: Context, arguments: SearchArguments) -> Reply:
+    kind = None if arguments.type == "all" else arguments.type
+    with open_vault(context.home) as vault:
+
+        def fetch(offset: int, limit: int) -> list[dict[str, Any]]:
+            return [views.summary(vault, item) for item in vault.items.search(arguments.query, kind, offset, limit)]
+
+        return reply(arguments.page(fetch))
+
+
+def get_item(context: Context, arguments: ItemArguments) -> Reply:
+    with open_vault(context.home) as vault:
+        item = vault.items.get(arguments.type, arguments.id)
+        item.check_size()
+        return reply(views.whole(vault, item))
+
+
+def get_links(context: Context, arguments: ById) -> Reply:
+    with open_vault(context.home) as vault:
+        note = vault.items.get("note", arguments.id)
+        outgoing = [
+            {
+                "type": place and place.type,
+                "id": place and place.id,
+                "label": link.label,
+                "raw": link.raw,
+                "status": "resolved" if place else "planned" if link.is_planned else "missing",
+            }
+            for link, place in links.outgoing(vault, note).items()
+        ]
+        incoming = [{"id": it.id, "name": it.name, "folderId": it.folder_id} for it in links.incoming(vault, note)]
+    return reply({"id": note.id, "outgoing": outgoing, "incoming": incoming, "skippedPendingNotes": 0})
+
+
+def create_note(context: Context, arguments: NewNote) -> Reply:
+    content = _content(context, arguments)
+    with open_vault(context.home, write=True) as vault:
+        return _create(vault, "note", arguments, Note(content=content))
+
+
+def create_snippet(context: Context, arguments: NewSnippet) -> Reply:
+    content = _content(context, arguments)
+    with open_vault(context.home, write=True) as vault:
+        body = editing.one_fragment(vault, arguments.name, arguments.language, content)
+        return _create(vault, "snippet", arguments, body)
+
+
+def update_note(context: Context, arguments: NoteUpdate) -> Reply:
+    with open_vault(context.home, write=True) as vault:
+        note = editing.at_revision(vault, "note", arguments.id, arguments.expected_revision)
+        body = note.body.model_copy(update=arguments.patch.given("content"))
+        return _update(vault, note, arguments.patch, body)
+
+
+def update_snippet(context: Context, arguments: SnippetUpdate) -> Reply:
+    with open_vault(context.home, write=True) as vault:
+        snippet = editing.at_revision(vault, "snippet", arguments.id, arguments.expected_revision)
+        assert isinstance(snippet.body, Snippet)
+        fragment = arguments.patch.fragment
+        return _update(vault, snippet, arguments.patch, _patched(snippet.body, fragment) if fragment else snippet.body)
+
+
+def trash(context: Context, arguments: TrashArguments) -> Reply:
+    with open_vault(context.home, write=True) as vault:
+        editing.trash(vault, editing.at_revision(vault, arguments.type, arguments.id, arguments.expected_revision))
+    return reply({"type": arguments.type, "id": arguments.id, "trashed": True})
+
+
+def restore(context: Context, arguments: ItemArguments) -> Reply:
+    with open_vault(context.home, write=True) as vault:
+        return reply(views.saved(editing.restore(vault, arguments.type, arguments.id)))
+
+
+def _content(context: Context, arguments: NewNote) -> str:
+    try:
+        return (arguments.content or "") if arguments.clip_id is None else clip_text(context, arguments.clip_id)
+    except UnknownClipError as error:
+        raise CodedError("NOT_FOUND", error.cause, error.next_step) from error
+
+
+def _create(vault: Vault, kind: ItemType, arguments: NewNote, body: Body) -> Reply:
+    tags, created = vault.tags.ensure(SPACE_OF[kind], arguments.tags)
+    return _saved(editing.create(vault, kind, arguments.name, body, folder_id=arguments.folder_id, tags=tags), created)
+
+
+def _update(vault: Vault, item: Item, patch: FilingPatch, body: Body) -> Reply:
+    tags, created = (item.tags, []) if patch.tags is None else vault.tags.ensure(item.space, patch.tags)
+    after = dataclasses.replace(item, body=body, tags=tags, **patch.given("name", "folder_id"))
+    return _saved(editing.update(vault, item, after), created)
+
+
+def _saved(item: Item, created_tags: list[str]) -> Reply:
+    return reply({**views.saved(item), "tags": [vars(tag) for tag in item.tags], "createdTags": created_tags})
+
+
+def _patched(snippet: Snippet, patch: FragmentPatch) -> Snippet:
+    chosen = [each for each in snippet.fragments if patch.content_id in (None, each.id)]
+    if not chosen:
+        raise CodedError("NOT_FOUND", f"The snippet has no fragment {patch.content_id}.")
+    if len(chosen) > 1:
+        raise CodedError("FRAGMENT_AMBIGUOUS", "The snippet has several fragments.", "Name one in fragment.contentId.")
+    changes = patch.given("language", "label") | ({} if patch.content is None else {"value": patch.content})
+    fragments = tuple(each.model_copy(update=changes) if each is chosen[0] else each for each in snippet.fragments)
+    return snippet.model_copy(update={"fragments": fragments})
+
+
+_PATCHING = (
+    "Fields left out stay, and `tags` replaces all tags. A stale revision gives CONFLICT and changes nothing. A move "
+    "into a folder that has the name already takes a free one: the result says which."
+)
+
+TOOLS = (
+    Tool(
+        "search",
+        "Search the vault",
+        "Find snippets and notes by name or content, and HTTP requests by name or URL, latest first. The query is "
+        "one substring, ignoring case and accents. Results have no content: pass type and id to get_item.",
+        SearchArguments,
+        (VAULT_READ,),
+        "reads",
+        search,
+    ),
+    Tool(
+        "get_item",
+        "Read a vault item",
+        "Read a snippet, note or HTTP request in full, with the contentRevision that a change needs.",
+        ItemArguments,
+        (VAULT_READ,),
+        "reads",
+        get_item,
+    ),
+    Tool(
+        "get_note_links",
+        "List a note's links",
+        "List the wiki links in a note, each resolved, missing or planned, and the notes that link to it.",
+        ById,
+        (VAULT_READ,),
+        "reads",
+        get_links,
+    ),
+    Tool(
+        "create_snippet",
+        "Save a snippet",
+        "Save code as a new snippet, given as text or as a clip's id. A name that is taken gives NAME_CONFLICT.",
+        NewSnippet,
+        (VAULT_CREATE,),
+        "adds",
+        create_snippet,
+    ),
+    Tool(
+        "create_note",
+        "Save a note",
+        "Save Markdown as a new note, given as text or as a clip's id. A name that is taken gives NAME_CONFLICT.",
+        NewNote,
+        (VAULT_CREATE,),
+        "adds",
+        create_note,
+    ),
+    Tool(
+        "update_snippet",
+        "Change a snippet",
+        f"Rename, move or retag a snippet, or edit one of its fragments. {_PATCHING}",
+        SnippetUpdate,
+        (VAULT_EDIT,),
+        "destroys",
+        update_snippet,
+    ),
+    Tool(
+        "update_note",
+        "Change a note",
+        f"Rename, move or retag a note, or replace its whole content. Links to it are kept working. {_PATCHING}",
+        NoteUpdate,
+        (VAULT_EDIT,),
+        "destroys",
+        update_note,
+    ),
+    Tool(
+        "trash_item",
+        "Move an item to the Trash",
+        "Take an item out of its folder and put it in the Trash, from where restore_item brings it back.",
+        TrashArguments,
+        (VAULT_EDIT,),
+        "destroys",
+        trash,
+    ),
+    Tool(
+        "restore_item",
+        "Restore an item",
+        "Bring an item from the Trash to the Inbox. list_items and list_http_requests show the Trash.",
+        ItemArguments,
+        (VAULT_EDIT,),
+        "adds",
+        restore,
+    ),
+)

@@ -1,0 +1,1 @@
+"""The vault: snippets, notes and saved HTTP requests."""

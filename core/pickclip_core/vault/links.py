@@ -1,0 +1,92 @@
+"""What wiki links point to, and keeping them so when items are added, renamed and moved."""
+
+import contextlib
+import dataclasses
+import functools
+from collections.abc import Collection, Iterator
+
+from pickclip_core.folding import fold
+from pickclip_core.vault import wiki
+from pickclip_core.vault.items import Place
+from pickclip_core.vault.model import SPACE_OF, Item, Note, now
+from pickclip_core.vault.store import Vault
+from pickclip_core.vault.wiki import Link
+
+_PRECEDENCE = ("snippet", "note", "http_request")
+
+
+def outgoing(vault: Vault, note: Item) -> dict[Link, Place | None]:
+    assert isinstance(note.body, Note)
+    return {link: resolve(vault, link, note) for link in wiki.find(note.body.content)}
+
+
+def incoming(vault: Vault, target: Item) -> list[Item]:
+    def links_here(note: Item) -> bool:
+        return any(each and (each.type, each.id) == (target.type, target.id) for each in outgoing(vault, note).values())
+
+    notes = vault.items.linking_to([fold(target.name), wiki.id_target(target.type, target.id)])
+    return [note for note in notes if not note.is_deleted and note.id != target.id and links_here(note)]
+
+
+def candidates(vault: Vault, link: Link) -> list[Place]:
+    """The items that have the link's title, and its path if it gives one."""
+    *folders, name = map(fold, link.path)
+    found = vault.items.named(name)
+    return [each for each in found if not folders or list(map(fold, _path(vault, each)[:-1])) == folders]
+
+
+def resolve(vault: Vault, link: Link, source: Item) -> Place | None:
+    """A bare title means a snippet before a note before a request; among notes, the nearest above `source`."""
+    if link.by_id:
+        return vault.items.place(*link.by_id)
+    found = candidates(vault, link)
+    if len(link.path) > 1:
+        return min(found, key=lambda each: (each.type != "note", each.type), default=None)
+    if len(found) < 2:
+        return next(iter(found), None)
+    above = [*(folder.id for folder in reversed(vault.folders.ancestry("notes", source.folder_id))), None]
+
+    def rank(each: Place) -> tuple[int, int, int]:
+        distance = above.index(each.folder_id) if each.type == "note" and each.folder_id in above else len(above)
+        return _PRECEDENCE.index(each.type), distance, each.id
+
+    return min(found, key=rank)
+
+
+@contextlib.contextmanager
+def kept(vault: Vault, names: Collection[str] | None, moving: Item | None = None) -> Iterator[None]:
+    """Afterwards, rewrite each link that the block has led away from its item.
+
+    The block may touch only items with one of `names`, before or after; None allows anything.
+    """
+    notes = vault.items.linking_to(None if names is None else list(map(fold, names)))
+    if moving and moving.type == "note":  # its own bare titles are looked up from its folder
+        notes.append(moving)
+    before = {
+        note.id: {link.target: place for link, place in outgoing(vault, note).items() if place and not link.by_id}
+        for note in notes
+    }
+    yield
+    for note_id, meant in before.items():
+        note = vault.items.find("note", note_id)
+        assert note and isinstance(note.body, Note)
+        content = wiki.rewrite(note.body.content, functools.partial(_mended, vault, note, meant))
+        if content != note.body.content:
+            body = note.body.model_copy(update={"content": content})
+            vault.items.put(dataclasses.replace(note, body=body, updated_at=now()))
+
+
+def _mended(vault: Vault, source: Item, meant: dict[str, Place], link: Link) -> Link:
+    """The shortest link that leads where `link` led."""
+    was = meant.get(link.target)
+    if was is None or (place := vault.items.place(was.type, was.id)) is None:
+        return link
+    for each in (link, wiki.to(place.name, link.alias), wiki.to("/".join(_path(vault, place)), link.alias)):
+        # Two backticks on a line would turn what is between them into code.
+        if resolve(vault, each, source) == place and (each is link or "`" not in each.raw):
+            return each
+    return wiki.to(wiki.id_target(place.type, place.id), link.alias or place.name.replace("`", "'"))
+
+
+def _path(vault: Vault, place: Place) -> list[str]:
+    return [*vault.folders.path(SPACE_OF[place.type], place.folder_id), place.name]

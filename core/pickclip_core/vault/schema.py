@@ -1,0 +1,72 @@
+"""The vault database's format.
+
+`key` numbers all items together; `id` is what people and links know, and each type counts its own. Bodies and
+searchable text have tables of their own, so that a search reads only the latter.
+"""
+
+import sqlite3
+
+from pickclip_core.database import Database
+
+_FIRST = (
+    "CREATE TABLE counters (name TEXT PRIMARY KEY, last INTEGER NOT NULL)",
+    """CREATE TABLE folders (
+        space TEXT NOT NULL,
+        id INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        parent_id INTEGER,
+        created_at INTEGER NOT NULL,
+        updated_at INTEGER NOT NULL,
+        settings TEXT NOT NULL,
+        folded_name TEXT NOT NULL,
+        PRIMARY KEY (space, id),
+        FOREIGN KEY (space, parent_id) REFERENCES folders (space, id)
+    )""",
+    "CREATE UNIQUE INDEX folder_names ON folders (space, coalesce(parent_id, 0), folded_name)",
+    """CREATE TABLE tags (
+        space TEXT NOT NULL,
+        id INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        folded_name TEXT NOT NULL,
+        PRIMARY KEY (space, id),
+        UNIQUE (space, folded_name)
+    )""",
+    """CREATE TABLE items (
+        key INTEGER PRIMARY KEY,
+        type TEXT NOT NULL,
+        space TEXT NOT NULL,
+        id INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        folded_name TEXT NOT NULL,
+        folder_id INTEGER,
+        is_favorite INTEGER NOT NULL,
+        is_deleted INTEGER NOT NULL,
+        is_websocket INTEGER NOT NULL,
+        created_at INTEGER NOT NULL,
+        updated_at INTEGER NOT NULL,
+        UNIQUE (type, id),
+        FOREIGN KEY (space, folder_id) REFERENCES folders (space, id)
+    )""",
+    "CREATE UNIQUE INDEX item_names ON items (folded_name, type, coalesce(folder_id, 0)) WHERE NOT is_deleted",
+    "CREATE INDEX items_by_folder ON items (space, folder_id)",
+    "CREATE TABLE bodies (key INTEGER PRIMARY KEY REFERENCES items, description TEXT, json TEXT NOT NULL)",
+    "CREATE TABLE searchable (key INTEGER PRIMARY KEY REFERENCES items, text BLOB NOT NULL)",
+    "CREATE TABLE item_tags (key INTEGER NOT NULL REFERENCES items, tag_id INTEGER NOT NULL, UNIQUE (key, tag_id))",
+    # Each note's wiki links, by the folded name or the `type:id` that they end in.
+    "CREATE TABLE links (key INTEGER NOT NULL REFERENCES items, handle TEXT NOT NULL, UNIQUE (key, handle))",
+    "CREATE INDEX links_by_handle ON links (handle)",
+)
+
+VAULT = Database("vault", (_FIRST,))
+
+
+def next_id(connection: sqlite3.Connection, counter: str) -> int:
+    """No id is given twice, also after its holder is gone."""
+    sql = "INSERT INTO counters VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET last = last + 1"
+    connection.execute(sql, (counter,))
+    return int(connection.execute("SELECT last FROM counters WHERE name = ?", (counter,)).fetchone()[0])
+
+
+def reserve_ids(connection: sqlite3.Connection, counter: str, up_to: int) -> None:
+    sql = "INSERT INTO counters VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET last = max(last, ?2)"
+    connection.execute(sql, (counter, up_to))
