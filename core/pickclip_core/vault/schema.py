@@ -55,6 +55,21 @@ _FIRST = (
     # Each note's wiki links, by the folded name or the `type:id` that they end in.
     "CREATE TABLE links (key INTEGER NOT NULL REFERENCES items, handle TEXT NOT NULL, UNIQUE (key, handle))",
     "CREATE INDEX links_by_handle ON links (handle)",
+    """CREATE TABLE environments (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        variables TEXT NOT NULL,
+        secrets TEXT NOT NULL,
+        is_active INTEGER NOT NULL
+    )""",
+    # What was sent and received, already redacted.
+    """CREATE TABLE exchanges (
+        id INTEGER PRIMARY KEY,
+        request_id INTEGER NOT NULL,
+        requested_at INTEGER NOT NULL,
+        summary TEXT NOT NULL,
+        snapshot TEXT NOT NULL
+    )""",
 )
 
 VAULT = Database("vault", (_FIRST,))

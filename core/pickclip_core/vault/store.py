@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from pickclip_core.database import transaction
 from pickclip_core.home import Home
+from pickclip_core.vault.environments import Environments
 from pickclip_core.vault.folders import Folders
 from pickclip_core.vault.items import Items
 from pickclip_core.vault.schema import VAULT
@@ -18,6 +19,7 @@ class Vault:
         self.folders = Folders(connection)
         self.tags = Tags(connection)
         self.items = Items(connection)
+        self.environments = Environments(connection)
 
 
 @contextlib.contextmanager

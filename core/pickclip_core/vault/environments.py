@@ -1,0 +1,62 @@
+"""Named sets of `{{variables}}` for requests. At most one is active."""
+
+import json
+import sqlite3
+from dataclasses import dataclass, field
+
+from pickclip_core.folding import fold
+from pickclip_core.vault.schema import next_id, reserve_ids
+
+
+@dataclass(frozen=True)
+class Environment:
+    id: int
+    name: str
+    variables: dict[str, str] = field(default_factory=dict)
+    secrets: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The hosts that each may be sent to. Its value is in the keyring alone."""
+    is_active: bool = False
+
+    def keyring_item(self, secret: str) -> str:
+        """In hexadecimal too, since Windows ignores the case of an item's name."""
+        return f"vault secret {secret} ({self.id}-{secret.encode().hex()})"
+
+
+class Environments:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def all(self) -> list[Environment]:
+        rows = self._db.execute("SELECT id, name, variables, secrets, is_active FROM environments ORDER BY id")
+        return [
+            Environment(number, name, json.loads(variables), _hosts(secrets), bool(is_active))
+            for number, name, variables, secrets, is_active in rows
+        ]
+
+    def active(self) -> Environment | None:
+        return next((each for each in self.all() if each.is_active), None)
+
+    def named(self, name: str) -> Environment | None:
+        return next((each for each in self.all() if fold(each.name) == fold(name)), None)
+
+    def new_id(self) -> int:
+        return next_id(self._db, "environment")
+
+    def put(self, environment: Environment) -> Environment:
+        """An active one takes over from the one that was."""
+        reserve_ids(self._db, "environment", environment.id)
+        if environment.is_active:
+            self._db.execute("UPDATE environments SET is_active = 0")
+        variables, secrets = json.dumps(environment.variables), json.dumps(environment.secrets)
+        self._db.execute(
+            "INSERT OR REPLACE INTO environments VALUES (?, ?, ?, ?, ?)",
+            (environment.id, environment.name, variables, secrets, environment.is_active),
+        )
+        return environment
+
+    def delete(self, environment: Environment) -> None:
+        self._db.execute("DELETE FROM environments WHERE id = ?", (environment.id,))
+
+
+def _hosts(secrets: str) -> dict[str, tuple[str, ...]]:
+    return {name: tuple(hosts) for name, hosts in json.loads(secrets).items()}
