@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 import pytest
 
-NAMES = ("bridge", "install", "capture", "idle", "history")
+NAMES = ("bridge", "install", "capture", "idle", "history", "vault")
 
 
 def figure(value, unit):

@@ -95,3 +95,11 @@ def test_claude_code_connects_over_http(user, access):
 
     assert ("Bearer" in (user.home / ".claude.json").read_text()) == (access == "--read-only")
     assert servers(user) == {"Pickclip": "connected"}
+
+
+def test_claude_code_connects_to_the_vault(user):
+    trust(user.home / ".claude.json", user.home)
+
+    user.setup("install", "claude-code", "--toolset", "vault")
+
+    assert servers(user) == {"Pickclip-vault": "connected"}

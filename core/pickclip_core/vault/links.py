@@ -5,10 +5,11 @@ import dataclasses
 import functools
 from collections.abc import Collection, Iterator
 
+from pickclip_core.errors import CodedError
 from pickclip_core.folding import fold
 from pickclip_core.vault import wiki
 from pickclip_core.vault.items import Place
-from pickclip_core.vault.model import SPACE_OF, Item, Note, now
+from pickclip_core.vault.model import MAX_CONTENT_BYTES, SPACE_OF, Item, Note, now
 from pickclip_core.vault.store import Vault
 from pickclip_core.vault.wiki import Link
 
@@ -59,21 +60,29 @@ def kept(vault: Vault, names: Collection[str] | None, moving: Item | None = None
 
     The block may touch only items with one of `names`, before or after; None allows anything.
     """
-    notes = vault.items.linking_to(None if names is None else list(map(fold, names)))
+    handles = None if names is None else set(map(fold, names))
+    before = {note.id: _meanings(vault, note, handles) for note in vault.items.linking_to(handles)}
     if moving and moving.type == "note":  # its own bare titles are looked up from its folder
-        notes.append(moving)
-    before = {
-        note.id: {link.target: place for link, place in outgoing(vault, note).items() if place and not link.by_id}
-        for note in notes
-    }
+        before[moving.id] = _meanings(vault, moving, None)
     yield
     for note_id, meant in before.items():
         note = vault.items.find("note", note_id)
         assert note and isinstance(note.body, Note)
         content = wiki.rewrite(note.body.content, functools.partial(_mended, vault, note, meant))
+        if len(content.encode()) > MAX_CONTENT_BYTES >= len(note.body.content.encode()):  # no tool could read it then
+            cause = f"Keeping the links in the note {note.id} working would make it larger than 256 KiB."
+            raise CodedError("CONTENT_TOO_LARGE", cause, "Shorten that note first.")
         if content != note.body.content:
             body = note.body.model_copy(update={"content": content})
             vault.items.put(dataclasses.replace(note, body=body, updated_at=now()))
+
+
+def _meanings(vault: Vault, note: Item, handles: set[str] | None) -> dict[str, Place]:
+    """Where the note's title links lead: those that end in one of `handles`, or for None all."""
+    assert isinstance(note.body, Note)
+    titled = [link for link in wiki.find(note.body.content) if not link.by_id]
+    chosen = [link for link in titled if handles is None or link.handle in handles]
+    return {link.target: place for link in chosen if (place := resolve(vault, link, note))}
 
 
 def _mended(vault: Vault, source: Item, meant: dict[str, Place], link: Link) -> Link:

@@ -10,10 +10,12 @@ from pickclip_core.vault.model import ItemType
 PREFIXES: dict[ItemType, str] = {"snippet": "snippet", "note": "note", "http_request": "http-request"}
 _TYPES = {prefix: kind for kind, prefix in PREFIXES.items()}
 
+# No branch that fails may read past the start of another of its kind, or a long note would take quadratic time.
 _CODE_OR_LINK = re.compile(
     r"^[ \t]*+(?P<fence>`{3,}+(?![^\n`]*+`)|~{3,}+)(?s:.*?)(?:^[ \t]*+(?P=fence)[`~]*+[ \t\r]*+$|\Z)"
-    r"|`[^`\n]*+`"
-    r"|\[\[(?P<target>(?:\\.|[^\\|\[\]\r\n])++)(?:\|(?P<alias>(?:\\.|\](?!\])|\[(?!\[)|[^\\\[\]\r\n])++))?\]\]",
+    r"|(?<!`)``++(?:[^`\n]|`(?!`))*+``++|`[^`\n]*+`"
+    r"|\[\[(?P<target>(?:\\[\\|\]]|[^|\[\]\r\n])++)"
+    r"(?:\|(?P<alias>(?:\\[\\|\]]|\](?!\])|\[(?!\[)|[^\[\]\r\n])++))?\]\]",
     re.MULTILINE,
 )
 _ESCAPED = re.compile(r"\\([\\|\]])")

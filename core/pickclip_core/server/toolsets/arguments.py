@@ -97,6 +97,8 @@ class Arguments(pydantic.BaseModel):
         name = ".".join(map(str, fault["loc"]))[:80]
         if fault["type"] == "missing":
             return f"The argument `{name}` is required."
+        if fault["type"] == "extra_forbidden" and len(fault["loc"]) > 1:
+            return f"There is no argument `{name}`."
         if fault["type"] == "extra_forbidden":
             known = ", ".join(field.alias or each for each, field in cls.model_fields.items())
             return f"There is no argument `{name}`; this tool takes {known}."

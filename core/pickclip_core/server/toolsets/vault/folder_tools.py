@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator, model_validator
 
 from pickclip_core.access.scopes import VAULT_CREATE, VAULT_EDIT, VAULT_READ
 from pickclip_core.errors import CodedError
@@ -25,6 +25,14 @@ class ListArguments(Paged, InSpace):
     folder_id: Id | Literal["inbox"] | None = Field(default=None, description="Only the items directly in here.")
     tag: str | None = Field(default=None, description="Only items with this tag, ignoring case.")
     status: Status = "active"
+
+    @field_validator("folder_id", mode="wrap")
+    @classmethod
+    def _one_fault(cls, given: object, check: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return check(given)
+        except ValidationError as error:  # it has a fault for each side of the union
+            raise ValueError("give a folder's id or 'inbox'") from error
 
 
 class NewFolder(InSpace):
