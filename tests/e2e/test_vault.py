@@ -41,7 +41,7 @@ OTHERS = {
     "create_folder": "space name parentId?",
     "create_http_collection": "name",
     "create_http_request": REQUEST,
-    "execute_http_request": "id",
+    "execute_http_request": "id timeoutMs?",
 }
 
 
