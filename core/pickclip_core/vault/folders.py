@@ -15,6 +15,12 @@ _RESERVED = {"inbox", "trash"}
 _RESERVED_IN_CODE = {"code", "math", "notes", "http", "drawings"}
 
 
+def is_reserved(space: Space, parent_id: int | None, name: str) -> bool:
+    reserved = _RESERVED | _RESERVED_IN_CODE if space == "code" else _RESERVED
+    # massCode itself makes a collection named Inbox.
+    return parent_id is None and space != "http" and fold(name) in reserved
+
+
 class Folders:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
@@ -96,9 +102,7 @@ class Folders:
         return int(self._db.execute(sql, (folder.space, folder.id)).fetchone()[0])
 
     def _check_name(self, folder: Folder) -> None:
-        reserved = _RESERVED | _RESERVED_IN_CODE if folder.space == "code" else _RESERVED
-        # massCode itself makes a collection named Inbox.
-        if folder.parent_id is None and folder.space != "http" and fold(folder.name) in reserved:
+        if is_reserved(folder.space, folder.parent_id, folder.name):
             raise CodedError("RESERVED_NAME", f"{folder.name!r} is reserved at the root.", "Choose another name.")
         if (other := self.named(folder.space, folder.parent_id, folder.name)) and other.id != folder.id:
             parent = self.get(folder.space, folder.parent_id).name if folder.parent_id else None

@@ -68,7 +68,7 @@ def kept(vault: Vault, names: Collection[str] | None, moving: Item | None = None
     for note_id, meant in before.items():
         note = vault.items.find("note", note_id)
         assert note and isinstance(note.body, Note)
-        content = wiki.rewrite(note.body.content, functools.partial(_mended, vault, note, meant))
+        content = wiki.rewrite(note.body.content, functools.partial(mended, vault, note, meant))
         if len(content.encode()) > MAX_CONTENT_BYTES >= len(note.body.content.encode()):  # no tool could read it then
             cause = f"Keeping the links in the note {note.id} working would make it larger than 256 KiB."
             raise CodedError("CONTENT_TOO_LARGE", cause, "Shorten that note first.")
@@ -85,7 +85,7 @@ def _meanings(vault: Vault, note: Item, handles: set[str] | None) -> dict[str, P
     return {link.target: place for link in chosen if (place := resolve(vault, link, note))}
 
 
-def _mended(vault: Vault, source: Item, meant: dict[str, Place], link: Link) -> Link:
+def mended(vault: Vault, source: Item, meant: dict[str, Place], link: Link) -> Link:
     """The shortest link that leads where `link` led."""
     was = meant.get(link.target)
     if was is None or (place := vault.items.place(was.type, was.id)) is None:

@@ -70,6 +70,8 @@ _FIRST = (
         summary TEXT NOT NULL,
         snapshot TEXT NOT NULL
     )""",
+    # The item that each imported file became, so that importing it again adds nothing.
+    "CREATE TABLE imported (digest TEXT PRIMARY KEY, id INTEGER NOT NULL)",
 )
 
 VAULT = Database("vault", (_FIRST,))
