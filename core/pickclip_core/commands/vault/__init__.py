@@ -4,7 +4,7 @@ import click
 
 from pickclip_core.terminal import Commands
 
-NAMES = ("list", "search", "show", "save", "copy")
+NAMES = ("list", "search", "show", "save", "copy", "env", "auth", "import", "export")
 
 
 @click.group("vault", cls=Commands, package=__name__, names=NAMES)

@@ -1,0 +1,1 @@
+"""A vault as a folder of Markdown files, laid out as massCode lays out its own."""

@@ -1,0 +1,109 @@
+"""YAML as massCode means it (1.2, where `no` and `1:30` are text), limited to what JSON can hold."""
+
+import json
+import math
+import re
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+if TYPE_CHECKING or not yaml.__with_libyaml__:
+    from yaml import SafeDumper, SafeLoader
+else:
+    from yaml import CSafeDumper as SafeDumper
+    from yaml import CSafeLoader as SafeLoader
+
+Fields = dict[str, Any]
+
+_MAX_DEPTH = 60
+_ALIAS_ROOM = 100_000
+"""How many characters aliases may add to a document."""
+_BLOCK = re.compile(r"\s*+---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_UNCLOSED = re.compile(r"---[ \t]*\n(?:contents:|createdAt:|id: \d)")
+_TAG = "tag:yaml.org,2002:"
+
+
+class _Loader(SafeLoader):
+    """Dates stay text, and so do numbers that would lose their spelling, such as 007 and 1.10."""
+
+    yaml_implicit_resolvers = {}  # noqa: RUF012
+
+
+class _Dumper(SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    """Each on one line, so that none can end the front matter; quoted if any YAML version might see a number."""
+    is_plain = text.isprintable() and not re.match(r"[-+.]*[0-9]", text)
+    return dumper.represent_scalar(f"{_TAG}str", text, style=None if is_plain else '"')
+
+
+_Dumper.add_representer(str, _represent_text)
+for _kind, _pattern in {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"0|-?[1-9][0-9]{0,99}",
+    "float": r"-?(0|[1-9][0-9]*)\.(0|[0-9]*[1-9])|-?[0-9](\.[0-9]*)?e[-+][0-9]{1,3}",
+}.items():
+    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(rf"(?:{_pattern})\Z"), None)
+
+
+def split(text: str) -> tuple[Fields, str]:
+    """The fields and the body. Prose between two rules is no front matter."""
+    if not (found := _BLOCK.match(text)):
+        if _UNCLOSED.match(text):
+            raise ValueError("its front matter has no closing `---` line")
+        return {}, text
+    fields = load(found[1], first_line=text.count("\n", 0, found.start(1)) + 1)
+    if isinstance(fields, dict) or not found[1].strip():
+        return fields or {}, text[found.end() :]
+    return {}, text
+
+
+def join(fields: Fields, body: str) -> str:
+    return f"---\n{dump(fields)}---\n{body}"
+
+
+def dump(fields: Fields) -> str:
+    return yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30)
+
+
+def load(text: str, first_line: int = 1) -> Any:
+    try:
+        depth = 0
+        for event in yaml.parse(text, _Loader):  # libyaml's loader would overflow the C stack
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > _MAX_DEPTH:
+                raise ValueError(f"its YAML is nested more than {_MAX_DEPTH} deep")
+        return _expanded(yaml.load(text, _Loader), room=2 * len(text) + _ALIAS_ROOM)
+    except yaml.MarkedYAMLError as error:
+        line = first_line + (error.problem_mark.line if error.problem_mark else 0)
+        raise ValueError(f"its YAML is broken in line {line} ({error.problem})") from error
+    except (yaml.YAMLError, LookupError, AttributeError) as error:  # the last two from a tag such as `!!bool x`
+        raise ValueError(f"its YAML is broken ({str(error).splitlines()[0]})") from error
+
+
+def text_of(value: object) -> str:
+    """For a field that holds text, but was typed without quotes."""
+    if isinstance(value, list | dict):
+        raise ValueError("it has a list or a mapping where text belongs")
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+
+
+def _expanded(document: object, room: int) -> Any:
+    def copy(value: object, depth: int) -> Any:
+        nonlocal room
+        room -= 1 + (len(value) if isinstance(value, str) else 0)
+        if room < 0 or depth > _MAX_DEPTH:
+            raise ValueError("its YAML aliases expand too far")
+        if isinstance(value, dict):
+            return {text_of(copy(key, depth)): copy(each, depth + 1) for key, each in value.items()}
+        if isinstance(value, list):
+            return [copy(each, depth + 1) for each in value]
+        if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+            return value
+        raise ValueError(f"its YAML has a {type(value).__name__} value that JSON cannot hold")
+
+    return copy(document, 0)

@@ -1,0 +1,219 @@
+"""Adding what was read to the vault, where ids and names may be taken. Nothing that is there is replaced."""
+
+import dataclasses
+import hashlib
+import json
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from pickclip_core.errors import PickclipError
+from pickclip_core.folding import fold
+from pickclip_core.vault import links, names
+from pickclip_core.vault.environments import Environment
+from pickclip_core.vault.folders import is_reserved
+from pickclip_core.vault.markdown import relinking
+from pickclip_core.vault.markdown.reading import Source, SpaceOnDisk
+from pickclip_core.vault.model import TYPE_IN, Item, Snippet, Tag
+from pickclip_core.vault.schema import next_id, reserve_ids
+from pickclip_core.vault.store import Vault
+
+_LAST_ID = 1 << 52
+"""Half of what JSON holds exactly, which leaves room for the ids that come after."""
+
+
+@dataclass
+class Tally:
+    added: Counter[str] = field(default_factory=Counter)
+    """By item type, and `environment`."""
+    known: int = 0
+    renumbered: int = 0
+    renamed: list[tuple[str, str]] = field(default_factory=list)
+    secrets: list[str] = field(default_factory=list)
+    """Those that came without a value, as `environment/name`."""
+
+
+def merge(vault: Vault, source: Source, progress: Callable[[int, int], None] = lambda done, of: None) -> Tally:
+    tally, present = Tally(), list(vault.items.all())
+    arrivals = []
+    for space in source.spaces:
+        here = [item for item in present if item.space == space.space]
+        arrivals += _Merger(vault, space, here, tally).plan()
+    new = [arrival.item for arrival in arrivals if arrival.is_new]
+    with links.kept(vault, {item.name for item in new}):
+        for done, item in enumerate(new, 1):
+            vault.items.put(item)
+            progress(done, len(new))
+    relinking.relink(vault, source, arrivals)
+    vault.connection.executemany(
+        "REPLACE INTO imported VALUES (?, ?)", [(arrival.file.digest, arrival.item.id) for arrival in arrivals]
+    )
+    tally.added.update(item.type for item in new)
+    tally.known += len(arrivals) - len(new)
+    _add_environments(vault, source.environments, tally)
+    return tally
+
+
+class _Merger:
+    def __init__(self, vault: Vault, space: SpaceOnDisk, present: list[Item], tally: Tally) -> None:
+        self._vault = vault
+        self._disk = space
+        self._space = space.space
+        self._present = present
+        self._tally = tally
+
+    def plan(self) -> list[relinking.Arrival]:
+        """Stores the folders and tags, and says what item each file is or will be."""
+        files, folder_ids, tags = self._disk.files, self._add_folders(), self._add_tags()
+        former = {folder.id: folder_ids[path] for path, folder in self._disk.folders.items()}
+        items = []
+        for file in files:
+            was_in = former.get(file.item.folder_id or -1) if file.item.is_deleted else None
+            own_tags = tuple(dict.fromkeys(tags[fold(tag.name)] for tag in file.item.tags))
+            folder_id = folder_ids.get(file.directory, was_in)
+            items.append(dataclasses.replace(file.item, folder_id=folder_id, tags=own_tags))
+        twins = self._twins(items)
+        new = iter(self._named(self._numbered([item for item, twin in zip(items, twins, strict=True) if not twin])))
+        return [relinking.Arrival(file, twin or next(new), not twin) for file, twin in zip(files, twins, strict=True)]
+
+    def _add_folders(self) -> dict[str, int]:
+        """A folder joins one of its name, unless their requests would then inherit other credentials."""
+        folders, space, listed = self._vault.folders, self._space, self._disk.folders
+        free = {folder.id for folder in listed.values() if 0 < folder.id <= _LAST_ID}
+        free -= {folder.id for folder in folders.all(space)}
+        reserve_ids(self._vault.connection, f"{space} folder", max(free, default=0))
+        ids: dict[str, int] = {}
+        claimed: set[int] = set()
+        for path, folder in listed.items():
+            parent_id, auth = ids.get(posixpath.dirname(path)), folder.settings.get("auth")
+
+            def is_taken(name: str, parent_id: int | None = parent_id, auth: object = auth) -> bool:
+                if other := folders.named(space, parent_id, name):
+                    return other.id in claimed or other.settings.get("auth") != auth
+                return is_reserved(space, parent_id, name)
+
+            name = names.available(_valid(folder.name), is_taken)
+            if not (stored := folders.named(space, parent_id, name)):
+                folder_id = folder.id if folder.id in free else next_id(self._vault.connection, f"{space} folder")
+                free.discard(folder_id)
+                stored = folders.put(dataclasses.replace(folder, id=folder_id, name=name, parent_id=parent_id))
+                if name != folder.name:
+                    self._tally.renamed.append((folder.name, name))
+            ids[path] = stored.id
+            claimed.add(stored.id)
+        return ids
+
+    def _add_tags(self) -> dict[str, Tag]:
+        """By folded name."""
+        tags = {fold(tag.name): tag for tag in self._vault.tags.all(self._space)}
+        missing: dict[str, Tag] = {}
+        for tag in [*self._disk.tags.values(), *(tag for file in self._disk.files for tag in file.item.tags)]:
+            if fold(tag.name) not in tags:
+                missing.setdefault(fold(tag.name), tag)
+        wanted, taken = [tag.id for tag in missing.values()], [tag.id for tag in tags.values()]
+        for (key, tag), tag_id in zip(
+            missing.items(), _ids(self._vault, f"{self._space} tag", wanted, taken), strict=True
+        ):
+            tags[key] = self._vault.tags.insert(self._space, Tag(tag_id, tag.name))
+        return tags
+
+    def _twins(self, items: list[Item]) -> list[Item | None]:
+        """For each, the item that an earlier import made of its file, else an equal one that no other file has."""
+        unclaimed = {item.id: item for item in self._present}
+        earlier = dict(self._vault.connection.execute("SELECT digest, id FROM imported"))
+        twins = [unclaimed.pop(earlier.get(file.digest, 0), None) for file in self._disk.files]
+        equals: dict[bytes, dict[int, Item]] = defaultdict(dict)
+        for item in unclaimed.values():
+            equals[_essence(item)][item.id] = item
+        for position, item in enumerate(items):
+            if equals and not twins[position] and (found := equals.get(_essence(item))):
+                twins[position] = found.pop(item.id if item.id in found else next(iter(found)))
+        return twins
+
+    def _numbered(self, items: list[Item]) -> list[Item]:
+        ids = _ids(self._vault, TYPE_IN[self._space], [item.id for item in items], [item.id for item in self._present])
+        fragment_ids = iter(_ids(self._vault, "fragment", _fragment_ids(items), _fragment_ids(self._present)))
+        numbered = []
+        for item, item_id in zip(items, ids, strict=True):
+            body = item.body
+            if isinstance(body, Snippet):
+                fragments = tuple(each.model_copy(update={"id": next(fragment_ids)}) for each in body.fragments)
+                body = body.model_copy(update={"fragments": fragments})
+            self._tally.renumbered += item.id not in (0, item_id)
+            numbered.append(dataclasses.replace(item, id=item_id, body=body))
+        return numbered
+
+    def _named(self, items: list[Item]) -> list[Item]:
+        """Those that can keep their names come first, so that a made-up name displaces none of them."""
+        taken = {(item.folder_id, fold(item.name)) for item in self._present if not item.is_deleted}
+        waiting = []
+        for position, item in enumerate(items):
+            if item.name != _valid(item.name) or (not item.is_deleted and (item.folder_id, fold(item.name)) in taken):
+                waiting.append(position)
+            elif not item.is_deleted:
+                taken.add((item.folder_id, fold(item.name)))
+        for position in waiting:
+            item = items[position]
+            name = _valid(item.name)
+            if not item.is_deleted:
+                name = _free_name(name, item.folder_id, taken)
+                taken.add((item.folder_id, fold(name)))
+            self._tally.renamed.append((item.name, name))
+            items[position] = dataclasses.replace(item, name=name)
+        return items
+
+
+def _add_environments(vault: Vault, environments: list[Environment], tally: Tally) -> None:
+    """One becomes active only in a vault that had none, so that no saved request changes where it goes."""
+    present = vault.environments.all()
+    wanted, taken = [each.id for each in environments], [each.id for each in present]
+    for environment, number in zip(environments, _ids(vault, "environment", wanted, taken), strict=True):
+
+        def is_taken(name: str, new: Environment = environment) -> bool:
+            other = vault.environments.named(name)
+            return other is not None and (other.variables, other.secrets.keys()) != (new.variables, new.secrets.keys())
+
+        name = names.available(environment.name, is_taken)
+        if vault.environments.named(name):
+            tally.known += 1
+            continue
+        is_active = environment.is_active and not present
+        vault.environments.put(dataclasses.replace(environment, id=number, name=name, is_active=is_active))
+        tally.added["environment"] += 1
+        tally.secrets += [f"{name}/{secret}" for secret in environment.secrets]
+        if name != environment.name:
+            tally.renamed.append((environment.name, name))
+
+
+def _ids(vault: Vault, counter: str, wanted: Sequence[int], taken: Iterable[int]) -> list[int]:
+    """Each wanted id if it is valid and free, else a new one."""
+    free = {each for each in wanted if 0 < each <= _LAST_ID}.difference(taken)
+    reserve_ids(vault.connection, counter, max(free, default=0))
+    ids = []
+    for each in wanted:
+        ids.append(each if each in free else next_id(vault.connection, counter))
+        free.discard(each)
+    return ids
+
+
+def _fragment_ids(items: list[Item]) -> list[int]:
+    return [each.id for item in items if isinstance(item.body, Snippet) for each in item.body.fragments]
+
+
+def _essence(item: Item) -> bytes:
+    """All but its ids and times."""
+    body = item.body.model_dump(mode="json", exclude={"fragments": {"__all__": {"id"}}})
+    filing = [item.name, item.folder_id, sorted(tag.id for tag in item.tags), item.is_favorite, item.is_deleted]
+    return hashlib.sha256(json.dumps([filing, item.description, body], sort_keys=True).encode()).digest()
+
+
+def _free_name(name: str, folder_id: int | None, taken: set[tuple[int | None, str]]) -> str:
+    return names.available(name, lambda each: (folder_id, fold(each)) in taken)
+
+
+def _valid(name: str) -> str:
+    try:
+        return names.checked(name)
+    except PickclipError:
+        return names.from_text(name)
