@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pickclip_core import lifecycle
 from pickclip_core.access import keyring_store, switches, token
-from pickclip_core.errors import PickclipError
+from pickclip_core.errors import PickclipError, explained
 from pickclip_core.home import Home
 from pickclip_installer.plan import Outcome
 
@@ -33,7 +33,7 @@ class PurgeData:
         return Outcome(f"Would delete {self.home.private}: the history, settings and backups, and the token.")
 
     def apply(self) -> Outcome:
-        notes = self._clear_keyring()
+        notes = self._clear_keyring() + self._clear_vault_secrets()
         with contextlib.suppress(FileNotFoundError):
             shutil.rmtree(self.home.private.resolve())
         self.home.private.unlink(missing_ok=True)  # if it was a link to another disk
@@ -50,4 +50,22 @@ class PurgeData:
                 if token.store(self.home) == "keyring":
                     item = keyring_store.account(self.home, token.ITEM)
                     return (f'Warning: the keyring item "{item}" is left, and opens nothing now. {error.cause}',)
+        return ()
+
+    def _clear_vault_secrets(self) -> tuple[str, ...]:
+        from pickclip_core.vault.schema import VAULT
+        from pickclip_core.vault.store import open_vault
+
+        if not VAULT.path(self.home).exists():
+            return ()
+        try:
+            with open_vault(self.home) as vault:
+                found = vault.environments.all()
+            for item in [each.keyring_item(name) for each in found for name, hosts in each.secrets.items() if hosts]:
+                keyring_store.delete(self.home, item)
+        except (PickclipError, OSError) as error:
+            where = f'the items of "{keyring_store.SERVICE}" that start with "vault secret"'
+            return (
+                f"Warning: the vault's secrets may be left in the keyring: remove {where}. {explained(error).cause}",
+            )
         return ()

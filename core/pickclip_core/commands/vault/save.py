@@ -1,0 +1,94 @@
+import re
+
+import click
+
+from pickclip_core.commands.input import text_argument
+from pickclip_core.commands.source import clip_option, read_source
+from pickclip_core.commands.vault.showing import TYPES, folder_at
+from pickclip_core.errors import PickclipError
+from pickclip_core.history.credentials import holds_credential
+from pickclip_core.home import Home
+from pickclip_core.terminal import json_option, print_json, say
+from pickclip_core.vault import curl, editing, names, views, wiki
+from pickclip_core.vault.model import SPACE_OF, Auth, Body, Note, Request
+from pickclip_core.vault.sending.redaction import by_name, is_sensitive
+from pickclip_core.vault.store import open_vault
+
+_READABLE = (
+    "Warning: it holds credentials, which AI tools can read in the vault. Keep each with `pickclip vault env secret`, "
+    "and write {{NAME}} in its place."
+)
+
+
+@click.command("save")
+@click.argument("name", required=False, type=text_argument)
+@clip_option
+@click.option("--type", "chosen", type=click.Choice(tuple(TYPES)), help="Save it as this, whatever it looks like.")
+@click.option("--folder", default="", metavar="PATH", type=text_argument, help="As Parent/Child; made if need be.")
+@click.option("--tag", "tags", multiple=True, type=text_argument, help="Tag it. Can be repeated.")
+@click.option("--language", type=text_argument, help="Save a snippet in this language.")
+@json_option
+def command(
+    name: str | None,
+    clip_id: str | None,
+    chosen: str | None,
+    folder: str,
+    tags: tuple[str, ...],
+    language: str | None,
+    as_json: bool,
+) -> None:
+    """Keep the clipboard, a clip or what is piped in: as a note, a snippet, or a request if it is a curl command."""
+    home = Home.find()
+    text = read_source(home, clip_id).text_to_keep()
+    if not text.strip():
+        raise PickclipError("There is nothing to save: the text is empty.")
+    kind = TYPES[chosen or ("snippet" if language is not None else "request" if curl.is_command(text) else "note")]
+    tags = tuple(tag.strip() for tag in tags)
+    if language is not None and (kind != "snippet" or not re.fullmatch(r"[^`\r\n]{1,128}", language)):
+        raise click.UsageError("--language is for a snippet, and is one line of 1 to 128 characters with no backtick.")
+    if tags and (kind == "http_request" or len(tags) > 50 or not all(0 < len(tag) <= 255 for tag in tags)):
+        raise click.UsageError("A note or a snippet can have 50 tags of 1 to 255 characters, and a request none.")
+    request, notes = _request(text) if kind == "http_request" else (None, [])
+    with open_vault(home, write=True) as vault:
+        folder_id = folder_at(vault, SPACE_OF[kind], folder, create=True)
+        if name is None:
+            name = editing.free_name(vault, names.from_text(_title(text, request), 60), kind, folder_id)
+        body: Body = request or Note(content=text)
+        if kind == "snippet":
+            body = editing.one_fragment(vault, name, language or "plain_text", text)
+        elif request and folder_id and request.auth.type == "none" and not _has_authorization(request):
+            body = request.model_copy(update={"auth": Auth(type="inherit")})
+        found, _ = vault.tags.ensure(SPACE_OF[kind], tags)
+        item = editing.create(vault, kind, name, body, folder_id=folder_id, tags=found)
+    for note in notes:
+        say(note)
+    if as_json:
+        print_json(views.saved(item))
+    else:
+        say(f"Saved {item.name!r} as {wiki.id_target(item.type, item.id)}.")
+
+
+def _request(text: str) -> tuple[Request, list[str]]:
+    try:
+        request, notes = curl.parse(text)
+    except PickclipError as error:
+        raise PickclipError(error.cause, "Change the command, or keep its text with --type snippet.") from None
+    auth = request.auth
+    values = [auth.token, auth.password or auth.username, *(it.value for it in request.headers if is_sensitive(it.key))]
+    texts = [re.sub(r"\{\{[^{}]*\}\}", "", each or "") for each in (request.url, request.body)]
+    is_literal = any(each and "{{" not in each for each in values) or any(by_name(each) != each for each in texts)
+    if is_literal or holds_credential(text):
+        notes.append(_READABLE)
+    if variables := dict.fromkeys(re.findall(r"\{\{\w+\}\}", request.model_dump_json())):
+        notes.append(f"Set {', '.join(variables)} with `pickclip vault env`.")
+    return request, notes
+
+
+def _has_authorization(request: Request) -> bool:
+    return any(each.key.lower() == "authorization" for each in request.headers)
+
+
+def _title(text: str, request: Request | None) -> str:
+    if request is None:
+        return text.strip().partition("\n")[0]
+    return f"{request.method} {re.split('[?#]', request.url)[0].split('://', 1)[-1].rpartition('@')[2]}"

@@ -1,0 +1,1 @@
+"""Previewing and sending saved requests, and the record of what was sent."""

@@ -1,0 +1,192 @@
+"""From a saved request, its collection and the active environment to what goes on the wire."""
+
+import base64
+import json
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from pickclip_core import outbound
+from pickclip_core.errors import CodedError, PickclipError
+from pickclip_core.vault.environments import Environment
+from pickclip_core.vault.model import Auth, Entry, Item, Request
+from pickclip_core.vault.sending.redaction import MASK
+from pickclip_core.vault.store import Vault
+
+VARIABLE_NAME = r"[\w.$-]{1,128}"
+VARIABLE = re.compile(rf"\{{\{{\s*({VARIABLE_NAME})\s*\}}\}}")
+CONTENT_TYPES = {
+    "json": "application/json",
+    "graphql": "application/json",
+    "text": "text/plain; charset=utf-8",
+    "form-urlencoded": "application/x-www-form-urlencoded",
+}
+_MAX_FILLED = 2 << 20
+
+
+@dataclass(frozen=True)
+class Saved:
+    """All that sending needs of the vault, so that it can be closed first."""
+
+    item: Item
+    request: Request
+    auth: Auth
+    environment: Environment | None
+    environments: list[Environment]
+
+    @property
+    def form(self) -> list[Entry]:
+        """An imported request may have its form in fields."""
+        fields = (self.request.model_extra or {}).get("formData")
+        return [
+            Entry(key=str(each.get("key", "")), value=str(each.get("value", "")))
+            for each in (fields if isinstance(fields, list) else [])
+            if isinstance(each, dict) and each.get("enabled", True)
+        ]
+
+
+def load(vault: Vault, request_id: int) -> Saved:
+    item = vault.items.get("http_request", request_id)
+    assert isinstance(item.body, Request)
+    above = [folder.settings.get("auth") for folder in reversed(vault.folders.ancestry("http", item.folder_id))]
+    try:
+        chain = [item.body.auth, *(Auth.model_validate(each) for each in above if each)]
+    except ValueError:
+        raise PickclipError("Its collection's auth is damaged.", "Set it again with `pickclip vault auth`.") from None
+    auth = next((each for each in chain if each.type != "inherit"), Auth())
+    return Saved(item, item.body, auth, vault.environments.active(), vault.environments.all())
+
+
+class Draft:
+    """A request with its variables filled in. With no `secret` to ask, it is the one to show: credentials masked."""
+
+    def __init__(self, saved: Saved, secret: Callable[[str], str] | None = None) -> None:
+        self._saved, self._secret, self._filled = saved, secret, 0
+        self.secrets: set[str] = set()
+        """The names of those that it uses."""
+        self.unresolved: set[str] = set()
+        self.credentials: list[str] = []
+        """The values in its auth."""
+        self.headers = self._entries(saved.request.headers)
+        self._query = self._entries(saved.request.query)
+        self._authorize(saved.auth)
+        self.url = self._url(saved.request.url.strip())
+        self.body = self._body(saved.request)
+        if self.body is not None and not any(name.lower() == "content-type" for name, _ in self.headers):
+            self.headers.append(("Content-Type", CONTENT_TYPES[saved.request.body_type]))
+
+    def check(self) -> None:
+        request = self._saved.request
+        if request.body_type in ("multipart", "binary"):
+            raise CodedError("FILE_UPLOAD_UNSUPPORTED", f"A {request.body_type} body cannot be sent.")
+        if request.is_websocket:
+            raise PickclipError("A WebSocket cannot be opened.")
+        if request.body_type not in ("none", *CONTENT_TYPES):
+            raise PickclipError(f"The body type {request.body_type!r} is not supported.")
+        if self._saved.auth.type not in ("none", "bearer", "basic", "apikey"):
+            raise PickclipError(f"The auth type {self._saved.auth.type!r} is not supported.")
+        if self.unresolved:
+            names = ", ".join(f"{{{{{name}}}}}" for name in sorted(self.unresolved)[:20])
+            raise PickclipError(
+                f"No active environment has {names}.", "The user sets variables with `pickclip vault env`."
+            )
+
+    def outgoing(self) -> outbound.Request:
+        url, headers = outbound.parse_url(self.url), self.headers
+        if url.userinfo and not any(name.lower() == "authorization" for name, _ in headers):
+            headers = [*headers, ("Authorization", _basic(url.username, url.password))]
+            self.credentials.append(url.password or url.username)
+        body = None if self.body is None else self.body.encode()
+        return outbound.Request(self._saved.request.method, url.copy_with(userinfo=b""), tuple(headers), body)
+
+    def _fill(self, text: str | None, escape: Callable[[str, re.Match[str]], str] = lambda value, _: value) -> str:
+        environment = self._saved.environment or Environment(0, "")
+
+        def value_of(found: re.Match[str]) -> str:
+            if (name := found[1]) in environment.secrets:
+                self.secrets.add(name)
+                value = escape(self._secret(name), found) if self._secret else MASK
+            elif name in environment.variables:
+                value = escape(environment.variables[name], found)
+            else:
+                self.unresolved.add(name)
+                value = found[0]
+            self._filled += len(value)
+            if self._filled > _MAX_FILLED:
+                raise CodedError("CONTENT_TOO_LARGE", "Its variables add up to more than 2 MiB.")
+            return value
+
+        return VARIABLE.sub(value_of, text or "")
+
+    def _entries(self, entries: Iterable[Entry]) -> list[tuple[str, str]]:
+        return [(self._fill(each.key), self._fill(each.value)) for each in entries if each.enabled and each.key]
+
+    def _authorize(self, auth: Auth) -> None:
+        if auth.type == "bearer":
+            name, credential = "Authorization", self._fill(auth.token)
+            value = f"Bearer {credential}"
+        elif auth.type == "basic":
+            user, password = self._fill(auth.username), self._fill(auth.password)
+            name, credential, value = "Authorization", password or user, _basic(user, password)
+            self.credentials.append(f"{user}:{password}")
+        elif auth.type == "apikey":
+            name, credential = self._fill(auth.key), self._fill(auth.value)
+            value = credential
+        else:
+            return
+        self.credentials.append(credential)
+        entry = (name, value if self._secret else MASK)
+        if auth.type == "apikey" and auth.place == "query":
+            self._query.append(entry)
+        else:
+            self.headers = [*(each for each in self.headers if each[0].lower() != name.lower()), entry]
+
+    def _url(self, template: str) -> str:
+        secrets = self._saved.environment.secrets if self._saved.environment else {}
+        query_start = template.find("?") % (len(template) + 1)
+
+        def escape(value: str, found: re.Match[str]) -> str:
+            """A variable may be several parts of a URL, and a secret the whole of one."""
+            is_one_part = found.start() > (0 if found[1] in secrets else query_start)
+            return quote(value, safe="") if is_one_part else value
+
+        url = self._fill(template, escape).partition("#")[0]
+        return f"{url}{'&' if '?' in url else '?'}{_form(self._query)}" if self._query else url
+
+    def _body(self, request: Request) -> str | None:
+        if request.body_type == "form-urlencoded":
+            filled = self._fill(request.body, lambda value, _: quote(value, safe=""))
+            return filled or _form(self._entries(self._saved.form))
+        if request.body_type == "graphql":
+            return self._graphql(request.body or "")
+        if request.body_type == "json":
+            return self._fill(request.body, self._in_json)
+        return self._fill(request.body) if request.body_type == "text" else None
+
+    def _in_json(self, value: str, found: re.Match[str]) -> str:
+        """A variable may be a piece of JSON. A secret is text."""
+        return json.dumps(value)[1:-1] if found[1] in self.secrets else value
+
+    def _graphql(self, body: str) -> str:
+        """A bare query, or JSON with `query` and perhaps `variables`, which massCode keeps as a text."""
+        try:
+            fields = json.loads(body)
+        except (ValueError, RecursionError):
+            fields = None
+        if not isinstance(fields, dict):
+            return json.dumps({"query": self._fill(body)})
+        variables = fields.pop("variables", None) or {}
+        variables = variables.strip() or "{}" if isinstance(variables, str) else json.dumps(variables)
+        rest = [f"{json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items() if value]
+        members = [self._fill(each, lambda value, _: json.dumps(value)[1:-1]) for each in rest]
+        return "{" + ", ".join([*members, f'"variables": {self._fill(variables, self._in_json)}']) + "}"
+
+
+def _form(entries: Iterable[tuple[str, str]]) -> str:
+    text = "&".join(f"{quote(key, safe='')}={quote(value, safe='')}" for key, value in entries)
+    return text.replace(quote(MASK), MASK)
+
+
+def _basic(user: str, password: str) -> str:
+    return f"Basic {base64.b64encode(f'{user}:{password}'.encode()).decode()}"

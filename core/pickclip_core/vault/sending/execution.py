@@ -1,0 +1,139 @@
+"""Sending one saved request, and recording it. The vault is closed while the network is waited for."""
+
+import threading
+import time
+from collections.abc import Iterable
+from typing import Any
+
+from pickclip_bridge import discovery
+from pickclip_core import outbound
+from pickclip_core.errors import CodedError, PickclipError
+from pickclip_core.home import Home
+from pickclip_core.vault.model import now
+from pickclip_core.vault.sending import history
+from pickclip_core.vault.sending.building import Draft, Saved, load
+from pickclip_core.vault.sending.limits import MAX_BODY_BYTES
+from pickclip_core.vault.sending.redaction import LONGEST, MASK, Redactor, by_name, is_sensitive
+from pickclip_core.vault.sending.secrets import Secrets
+from pickclip_core.vault.store import open_vault
+
+_LOOKAHEAD = 16 * LONGEST
+"""Read past the cut, to see the whole of a secret that it runs through, even one with every character escaped."""
+_MAX_RECORDED_BYTES = 64 << 10
+_running = threading.Lock()
+
+
+def execute(home: Home, request_id: int, seconds: float) -> dict[str, Any]:
+    if not _running.acquire(blocking=False):
+        raise CodedError("HTTP_REQUEST_RUNNING", "Another request is being sent.", "Wait for it to end.")
+    try:
+        with open_vault(home) as vault:
+            saved = load(vault, request_id)
+        return _execute(home, saved, seconds)
+    finally:
+        _running.release()
+
+
+def _execute(home: Home, saved: Saved, seconds: float) -> dict[str, Any]:
+    identity = {"type": saved.item.type, "id": saved.item.id}
+    shown, secrets = Draft(saved), Secrets(home, saved)
+    redact = secrets.redact
+    try:
+        shown.check()
+        draft = Draft(saved, secrets.use)
+        request = draft.outgoing()
+        secrets.admit(request)
+    except CodedError:
+        raise
+    except PickclipError as error:
+        raise CodedError("HTTP_EXECUTION_FAILED", f"Nothing was sent. {error}", **identity) from None
+    for credential in draft.credentials:
+        redact.add(credential)
+
+    policy = outbound.private_too(_own_ports(home))
+    requested_at, start = now(), time.monotonic()
+    response: dict[str, Any] = {"status": None, "headers": [], "body": "", "bodyKind": "text", "truncated": False}
+    try:
+        reply = outbound.send(
+            request, policy=policy, max_bytes=MAX_BODY_BYTES + _LOOKAHEAD, seconds=seconds, follows=secrets.follows
+        )
+    except PickclipError as error:
+        reply, response["error"] = None, redact(str(error))
+    measures = {"durationMs": round((time.monotonic() - start) * 1000), "sizeBytes": 0}
+    if reply:
+        measures["sizeBytes"] = min(len(reply.body), MAX_BODY_BYTES)
+        response = _response(reply, redact) | ({"error": secrets.stopped} if secrets.stopped else {})
+
+    sent = _sent(saved, shown, redact)
+    summary = {"requestId": saved.item.id, "method": sent["method"], "url": sent["url"], "requestedAt": requested_at}
+    summary |= {name: response[name] for name in ("status", "error") if name in response}
+    kept = {**response, "headers": _masked(response["headers"]), "body": by_name(response["body"])}
+    history_id = _record(home, {**summary, **measures, "hasResponse": bool(reply)}, {"request": sent, "response": kept})
+    if reply is None:
+        advice = "Before sending it again, consider whether a server has already acted on it."
+        raise CodedError("HTTP_EXECUTION_FAILED", response["error"], advice, **identity, historyId=history_id)
+    return {**identity, **response, **measures, "historyId": history_id}
+
+
+def _own_ports(home: Home) -> set[int]:
+    """Every port that this daemon listens on, and the one that it has published."""
+    import psutil
+
+    listening = {each.laddr.port for each in psutil.Process().net_connections("tcp") if each.status == "LISTEN"}
+    return listening | ({found.port} if (found := discovery.read(home.layout)) else set())
+
+
+def _response(reply: outbound.Response, redact: Redactor) -> dict[str, Any]:
+    body, kind, truncated = "", "binary", len(reply.body) > MAX_BODY_BYTES
+    if (text := _text(reply, reply.body)) is not None:
+        # One less, since the cut can leave half a character.
+        keep = len(_text(reply, reply.body[:MAX_BODY_BYTES]) or "") - 1 if truncated else None
+        body, is_cut = _cut(redact(text, keep and max(keep, 0)), MAX_BODY_BYTES)
+        kind, truncated = "json" if reply.media_type.endswith("json") else "text", truncated or is_cut
+    return {
+        "status": reply.status,
+        "statusText": redact(reply.reason),
+        "headers": _headers(reply.headers.multi_items(), redact),
+        "body": body,
+        "bodyKind": kind,
+        "truncated": truncated,
+    }
+
+
+def _text(reply: outbound.Response, data: bytes) -> str | None:
+    try:
+        text = data.decode(reply.charset or "utf-8", errors="replace")
+    except (LookupError, ValueError):
+        return None
+    is_declared = reply.media_type.startswith("text/") or reply.media_type.endswith(("json", "xml", "javascript"))
+    whole = text[:-1] if len(reply.body) > MAX_BODY_BYTES else text
+    return None if "\0" in text or ("\ufffd" in whole and not is_declared) else text
+
+
+def _sent(saved: Saved, shown: Draft, redact: Redactor) -> dict[str, Any]:
+    body, truncated = _cut(by_name(redact(shown.body or "")), _MAX_RECORDED_BYTES)
+    headers = _masked(_headers(shown.headers, redact))
+    url = by_name(redact(shown.url))
+    return {"method": saved.request.method, "url": url, "headers": headers, "body": body, "truncated": truncated}
+
+
+def _headers(headers: Iterable[tuple[str, str]], redact: Redactor) -> list[dict[str, str]]:
+    return [{"key": redact(name), "value": redact(value)} for name, value in headers]
+
+
+def _masked(headers: list[dict[str, str]]) -> list[dict[str, str]]:
+    return [{**each, "value": MASK if is_sensitive(each["key"]) else by_name(each["value"])} for each in headers]
+
+
+def _cut(text: str, max_bytes: int) -> tuple[str, bool]:
+    data = text.encode(errors="replace")
+    return data[:max_bytes].decode(errors="ignore"), len(data) > max_bytes
+
+
+def _record(home: Home, summary: dict[str, Any], snapshot: dict[str, Any]) -> int | None:
+    """The request has gone, so a full disk must not hide its answer."""
+    try:
+        with open_vault(home, write=True) as vault:
+            return history.add(vault, summary, snapshot)
+    except (PickclipError, OSError):
+        return None

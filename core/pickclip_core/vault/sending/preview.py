@@ -1,0 +1,38 @@
+"""What a request would be sent with. It asks neither the keyring nor the network."""
+
+from typing import Any
+
+from pickclip_core import outbound
+from pickclip_core.vault.sending.building import Draft, Saved
+from pickclip_core.vault.sending.limits import DEFAULT_MS, MAX_BODY_BYTES, MAX_MS
+from pickclip_core.vault.sending.redaction import Redactor, by_name
+
+
+def preview(saved: Saved) -> dict[str, Any]:
+    draft, request, environment = Draft(saved), saved.request, saved.environment
+    is_form = request.body_type == "form-urlencoded"
+    return {
+        "requestId": saved.item.id,
+        "name": saved.item.name,
+        "method": request.method,
+        "url": by_name(Redactor(draft.credentials)(draft.url)),
+        "environmentName": environment and environment.name,
+        "environmentId": environment and environment.id,
+        "bodyType": request.body_type,
+        "bodyCharacters": 0 if draft.body is None else len(request.body or ""),
+        "formEntries": len(draft.body.split("&")) if is_form and draft.body else len(saved.form),
+        "headers": sum(each.enabled for each in request.headers),
+        "authType": saved.auth.type,
+        "unresolvedVariables": sorted(draft.unresolved),
+        "secretHosts": {name: environment.secrets[name] for name in sorted(draft.secrets)} if environment else {},
+        "scripts": [],
+        "scriptsNote": "Request scripts are not supported: none is run.",
+        "transport": {
+            "timeoutMs": DEFAULT_MS,
+            "maxTimeoutMs": MAX_MS,
+            "maxResponseBytes": MAX_BODY_BYTES,
+            "maxRedirects": outbound.MAX_REDIRECTS,
+        },
+        "contentRevision": saved.item.revision,
+        "folderId": saved.item.folder_id,
+    }
