@@ -146,6 +146,13 @@ def test_a_plain_folder_becomes_notes(vault, bring):
     assert vault.items.named("Gone") == []
 
 
+def test_an_obsidian_folder_named_code_holds_notes_and_so_does_a_dot_file(vault, bring):
+    files = {".obsidian/app.json": "{}", "code/.NET.md": "---\na: 1\r\n---\r\nx", "code/._.NET.md": b"\0\xff"}
+    assert bring(files) == []
+    assert contents(vault) == {"code/NET": ["x"]}
+    assert vault.items.get("note", 1).body.properties == {"a": 1}
+
+
 def test_in_a_vault_in_use_every_link_keeps_its_meaning_and_a_second_import_adds_nothing(vault, bring):
     plan = editing.create(vault, "note", "Plan", Note(content="mine"))
     index = editing.create(vault, "note", "Index", Note(content="[[Plan]]"))

@@ -31,7 +31,7 @@ def command(folder: Path) -> None:
     if tally.renumbered:
         say(f"{counted(tally.renumbered, 'item')} got a new id, and the imported notes' links follow.")
     if tally.secrets:
-        say(f"These secrets came without their values, so set them again: {', '.join(tally.secrets)}.")
+        say(f"Secrets come without their values. Set these with `pickclip vault env`: {', '.join(tally.secrets)}.")
     for kind, count in source.left_out.items():
         say(f"Not imported: {kind} ({counted(count, 'file')}).")
     report_problems(source.problems)

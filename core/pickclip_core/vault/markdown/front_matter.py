@@ -18,7 +18,7 @@ Fields = dict[str, Any]
 _MAX_DEPTH = 60
 _ALIAS_ROOM = 100_000
 """How many characters aliases may add to a document."""
-_BLOCK = re.compile(r"\s*+---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_BLOCK = re.compile(r"\s*+---[ \t\r]*\n(.*?)^---[ \t\r]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _UNCLOSED = re.compile(r"---[ \t]*\n(?:contents:|createdAt:|id: \d)")
 _TAG = "tag:yaml.org,2002:"
 

@@ -88,7 +88,8 @@ class _Reader:
         root, spaces = self.root, self.source.spaces
         visible = {name for name in os.listdir(root) if not name.startswith(".")}
         has_state = any((root / space / state).exists() for space, state in layout.STATE.items())
-        if has_state or (visible & TYPE_IN.keys() and visible <= {*TYPE_IN, *_OTHER_SPACES}):
+        has_only_spaces = visible & TYPE_IN.keys() and visible <= {*TYPE_IN, *_OTHER_SPACES}
+        if has_state or (has_only_spaces and not (root / ".obsidian").exists()):
             spaces += [SpaceOnDisk(space, root / space) for space in TYPE_IN if space in visible]
             for name in sorted(visible - TYPE_IN.keys()):
                 self._leave_out(root / name, _OTHER_SPACES.get(name, "files outside code, notes and http"))
@@ -144,7 +145,7 @@ class _Reader:
             for entry in entries:
                 path = posixpath.join(directory, entry.name)
                 is_markdown = entry.name.lower().endswith(".md")
-                if entry.name.startswith("."):
+                if entry.name.startswith("._" if is_markdown else "."):  # macOS keeps a file's attributes in `._NAME`
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     paths += self._walk(space, path, described)

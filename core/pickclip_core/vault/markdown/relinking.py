@@ -30,8 +30,8 @@ def relink(vault: Vault, source: Source, arrivals: list[Arrival]) -> None:
     if not notes:
         return
     # Of files that share an id, the one that kept it is meant, else the first.
-    ranked = sorted(arrivals[::-1], key=lambda each: each.item.id == each.file.item.id)
-    new_ids = {(each.item.type, each.file.item.id): each.item.id for each in ranked if each.file.item.id}
+    ranked = sorted(arrivals, key=lambda each: each.item.id != each.file.item.id)
+    new_ids = {(each.item.type, each.file.item.id): each.item.id for each in reversed(ranked) if each.file.item.id}
     with _as_on_disk(source, arrivals) as (origin, stand_ins, real):
         for arrival in notes:
             note, stand_in = arrival.item, stand_ins[arrival.item.type, arrival.item.id]
