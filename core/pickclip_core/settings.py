@@ -158,6 +158,15 @@ MLX_MODEL = Setting(
     _mlx_model,
     "The MLX engine's model: a Hugging Face name, which `engine install mlx` fetches, or a folder.",
 )
+EXPIRY_DAYS = Setting(
+    "library.expiry_days",
+    30,
+    lambda value: int(_one_of("14", "30", "60", "90", "0")("0" if value == "off" else value)),
+    "After how many untouched days an Inbox item is archived; 0 is never.",
+)
+FETCH_PAGES = Setting(
+    "library.fetch_pages", False, _yes_or_no, "Whether a saved link's page is fetched, and its text kept."
+)
 
 ALL: dict[str, Setting[Any]] = {each.key: each for each in list(globals().values()) if isinstance(each, Setting)}
 

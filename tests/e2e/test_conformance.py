@@ -54,6 +54,7 @@ PROMPTS = Feature(
 OFFERED = {
     "clipboard": [TOOLS],
     "vault": [TOOLS],
+    "library": [TOOLS, RESOURCES, PROMPTS],
 }
 """One row for each toolset's endpoint."""
 

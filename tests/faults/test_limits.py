@@ -27,12 +27,12 @@ from tests.support.served import LIST_TOOLS, post, request_head, served, tool_ca
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads the daemon's peak memory from /proc")
 MIB = 1 << 20
-BODY_LIMITS = {"/mcp": 32 * MIB, "/mcp/vault": 2 * MIB}
+BODY_LIMITS = {"/mcp": 32 * MIB, "/mcp/vault": 2 * MIB, "/mcp/library": 2 * MIB}
 
 
 @pytest.fixture(scope="module")
 def person(tmp_path_factory):
-    yield from served(tmp_path_factory, "vault")
+    yield from served(tmp_path_factory, "vault", "library")
 
 
 @pytest.fixture

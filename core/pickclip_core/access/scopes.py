@@ -22,6 +22,9 @@ VAULT_READ = "vault:read"
 VAULT_CREATE = "vault:create"
 VAULT_EDIT = "vault:edit"
 VAULT_SEND = "vault:send"
+LIBRARY_READ = "library:read"
+LIBRARY_WRITE = "library:write"
+LIBRARY_DELETE = "library:delete"
 
 SCOPES = {
     scope.name: scope
@@ -33,6 +36,9 @@ SCOPES = {
         Scope(VAULT_CREATE, "add to your vault"),
         Scope(VAULT_EDIT, "change, move and trash what is in your vault", on_by_default=False),
         Scope(VAULT_SEND, "send your saved HTTP requests", on_by_default=False),
+        Scope(LIBRARY_READ, "read your library's links, notes and lists"),
+        Scope(LIBRARY_WRITE, "save to your library and organise it"),
+        Scope(LIBRARY_DELETE, "move your library's items to the bin", on_by_default=False),
     )
 }
 READ_SCOPES = frozenset(name for name in SCOPES if name.endswith(":read"))

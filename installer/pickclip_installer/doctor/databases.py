@@ -11,12 +11,13 @@ from pickclip_core.database import Database, is_damage, lost_its_format, unusabl
 from pickclip_core.documents import NewerFormatError
 from pickclip_core.history.schema import HISTORY
 from pickclip_core.home import Home
+from pickclip_core.library.schema import LIBRARY
 from pickclip_core.vault.schema import VAULT
 from pickclip_installer.changes.repairs import SetDatabaseAside
 from pickclip_installer.doctor.finding import Finding, guarded
 from pickclip_installer.machine import Machine
 
-DATABASES: tuple[Database, ...] = (HISTORY, ACTIONS, VAULT)
+DATABASES: tuple[Database, ...] = (HISTORY, ACTIONS, VAULT, LIBRARY)
 
 
 def check(home: Home, machine: Machine) -> Iterator[Finding]:

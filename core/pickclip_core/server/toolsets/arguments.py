@@ -112,6 +112,14 @@ class CamelArguments(Arguments):
     model_config = pydantic.ConfigDict(alias_generator=to_camel)
 
 
+class Patch(CamelArguments):
+    @pydantic.model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("it must change at least one field")
+        return self
+
+
 def _inlined(node: Any, definitions: dict[str, Any]) -> Any:
     """Several clients do not follow `$ref`."""
     if isinstance(node, list):

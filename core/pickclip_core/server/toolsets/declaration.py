@@ -66,6 +66,44 @@ class Tool:
 
 
 @dataclass(frozen=True)
+class Listed:
+    id: str
+    name: str
+    about: str | None
+
+
+@dataclass(frozen=True)
+class ResourceType:
+    """Markdown at `scheme://{id}`."""
+
+    scheme: str
+    about: str
+    scopes: tuple[str, ...]
+    read: Callable[[Context, str], str]
+    """Raises a CodedError if there is none with that id."""
+    listed: Callable[[Context], list[Listed]] = lambda context: []
+
+
+@dataclass(frozen=True)
+class PromptArgument:
+    name: str
+    about: str
+    default: str | None = None
+    """None if it is required."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    name: str
+    title: str
+    about: str
+    scopes: tuple[str, ...]
+    text: str
+    """With each argument as `{name}`."""
+    arguments: tuple[PromptArgument, ...] = ()
+
+
+@dataclass(frozen=True)
 class Toolset:
     name: str
     server_name: str
@@ -74,3 +112,5 @@ class Toolset:
     max_body_bytes: int = 2 << 20
     failure: Callable[[PickclipError], str] = str
     """The text of an `isError` result."""
+    resources: tuple[ResourceType, ...] = ()
+    prompts: tuple[Prompt, ...] = ()

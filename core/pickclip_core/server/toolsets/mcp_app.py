@@ -16,6 +16,7 @@ from pickclip_core.errors import PickclipError, explained
 from pickclip_core.server.activity import Activity
 from pickclip_core.server.toolsets.budget import as_text
 from pickclip_core.server.toolsets.declaration import Context, Tool, Toolset
+from pickclip_core.server.toolsets.mcp_resources import prompt_handlers, resource_handlers
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +53,8 @@ def mcp_app(toolset: Toolset, context: Context, activity: Activity) -> Streamabl
         instructions=toolset.instructions,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        **resource_handlers(toolset.resources, caller),
+        **prompt_handlers(toolset.prompts, caller),
         get_tool_input_schema=lambda name: described[name].input_schema if name in described else None,
     )
     return StreamableHTTPSessionManager(

@@ -1,9 +1,9 @@
 """Arguments and results that several of the vault's tools have."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints
 
 from pickclip_core.errors import CodedError
 from pickclip_core.server.toolsets.arguments import CamelArguments, Nullable
@@ -37,14 +37,6 @@ class Paged(CamelArguments):
         items = fetch(self.offset, self.limit + 1)
         more = len(items) > self.limit
         return {"items": items[: self.limit], "hasMore": more, "nextOffset": self.offset + self.limit if more else None}
-
-
-class Patch(CamelArguments):
-    @model_validator(mode="after")
-    def _not_empty(self) -> Self:
-        if not self.model_fields_set:
-            raise ValueError("it must change at least one field")
-        return self
 
 
 def reply(data: object) -> Reply:

@@ -1,0 +1,85 @@
+"""What a link's address tells without fetching it."""
+
+import dataclasses
+import re
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from pickclip_core.actions.links import clean_url
+from pickclip_core.errors import CodedError
+from pickclip_core.library.model import Item, Kind, new_id
+
+MAX_URL = 4096
+
+# The first match decides. Each is tried on `host/path`, in lower case and without `www.` or `m.`.
+_SORTS: tuple[tuple[str, Kind, str | None], ...] = (
+    (r"(gist\.)?github\.com/[^/]+/.|(gitlab\.com|codeberg\.org|bitbucket\.org)/[^/]+/.", "link", "code"),
+    (r".*\.pdf$|arxiv\.org/pdf/", "pdf", "document"),
+    (r".*\.(png|jpe?g|gif|webp|avif|svg)$", "image", None),
+    (r"youtube\.com/(watch|shorts/|live/|playlist)|youtu\.be/.|vimeo\.com/\d|loom\.com/share/", "video", "player"),
+    (r"tiktok\.com/@[^/]+/video/|twitch\.tv/videos/|.*\.(mp4|webm|mov)$", "video", "player"),
+    (r"(open\.spotify|soundcloud|podcasts\.apple|music\.apple)\.com/.|.*\.(mp3|m4a|ogg)$", "link", "player"),
+    (r"(x|twitter)\.com/[^/]+/status/|bsky\.app/profile/[^/]+/post/|[^/]+/@[^/]+/(post/|\d+$)", "link", "post"),
+    (r"instagram\.com/(p|reel)/|(old\.)?reddit\.com/r/[^/]+/comments/|linkedin\.com/posts/", "link", "post"),
+    (r"news\.ycombinator\.com/item", "link", "post"),
+    (r"(stackoverflow|[^/]+\.stackexchange)\.com/(questions|q|a)/|npmjs\.com/package/", "link", "code"),
+    (r"pypi\.org/project/|crates\.io/crates/", "link", "code"),
+    (r"amazon\.[a-z.]+/([^/]+/)?(dp|gp/product)/|ebay\.[a-z.]+/itm/|etsy\.com/([^/]+/)?listing/", "link", "product"),
+    (r"arxiv\.org/abs/|doi\.org/10\.", "link", "document"),
+    (r"claude\.ai/(share|public)/|chatgpt\.com/share/|(figma|docs\.google|miro)\.com/.", "link", "app"),
+    (r"notion\.so/.|canva\.com/design/", "link", "app"),
+    (r"[^/]+/?$", "link", "site"),
+    (r"", "link", "reader"),
+)
+_FACTS = {
+    "code": r"(?:github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/([^/]+/[^/]+)",
+    "handle": r"(?:(?:x|twitter)\.com/(?=[^/]+/status/)|bsky\.app/profile/|[^/]+/@)([^/]+)",
+}
+
+
+def checked(typed: str) -> str:
+    """The link without its tracking. `example.com/page` is taken for https."""
+    url = typed.strip()
+    if re.match(r"[\w-]+(\.[\w-]+)+(:[0-9]+)?([/?#]|$)", url):
+        url = f"https://{url}"
+    if len(url := clean_url(url)) > MAX_URL:
+        raise CodedError("bad_request", f"A link can have at most {MAX_URL:,} characters.")
+    try:
+        parts = urlsplit(url)
+        is_link = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_link = False
+    if not is_link or re.search(r"[\s\x00-\x1f\x7f]", url):
+        raise CodedError("bad_request", "That is not an http or https link.")
+    if parts.password:
+        raise CodedError("bad_request", "That link holds a password, so it was not saved.")
+    return url
+
+
+def identity(url: str) -> str:
+    """Equal for two spellings of one page. A fragment counts only where an app routes by it."""
+    parts = urlsplit(url)
+    port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    route = f"#{parts.fragment}" if "/" in parts.fragment or parts.fragment.startswith("!") else ""
+    return f"{site(url)}{port}{parts.path.rstrip('/')}{f'?{parts.query}' if parts.query else ''}{route}"
+
+
+def site(url: str) -> str:
+    return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
+def stand_in_title(url: str) -> str:
+    """An item's title until it is given one, or its page is read."""
+    return f"{site(url)}{unquote(urlsplit(url).path).rstrip('/')}"[:500]
+
+
+def new_item(url: str) -> Item:
+    place = site(url).removeprefix("m.") + (urlsplit(url).path or "/")
+    kind, preview = next((kind, preview) for shape, kind, preview in _SORTS if re.match(shape, place.lower()))
+    facts: dict[str, Any] = {name: found[1] for name, shape in _FACTS.items() if (found := re.match(shape, place))}
+    if kind == "pdf":
+        facts["pdfUrl"] = url
+    if preview == "app":
+        facts["app"] = site(url)
+    item = Item(new_id(), kind, stand_in_title(url), url)
+    return dataclasses.replace(item, preview=preview, site_name=site(url), facts=facts)

@@ -1,0 +1,21 @@
+"""What happens as time passes. It is done when the library is opened, so that no timer need run."""
+
+import sqlite3
+
+from pickclip_core.library.model import BIN_DAYS, DAY, now
+
+CAN_EXPIRE = """status = 'inbox' AND binned_at IS NULL AND due_at IS NULL
+    AND NOT EXISTS (SELECT 1 FROM entries WHERE item_id = items.id)"""
+
+
+def catch_up(connection: sqlite3.Connection, expiry_days: int) -> None:
+    _if_any(connection, "DELETE FROM items", "binned_at < ?", now() - BIN_DAYS * DAY)
+    if expiry_days:
+        archive = "UPDATE items SET status = 'archived', archive_reason = 'expired'"
+        _if_any(connection, archive, f"touched_at < ? AND {CAN_EXPIRE}", now() - expiry_days * DAY)
+
+
+def _if_any(connection: sqlite3.Connection, change: str, where: str, moment: float) -> None:
+    """Asking first spares a reader the write lock."""
+    if connection.execute(f"SELECT 1 FROM items WHERE {where} LIMIT 1", (moment,)).fetchall():
+        connection.execute(f"{change} WHERE {where}", (moment,))

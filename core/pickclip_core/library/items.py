@@ -1,0 +1,88 @@
+"""Reading and writing items, with their kept text and highlights."""
+
+import dataclasses
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+
+from pickclip_core.errors import CodedError
+from pickclip_core.folding import searchable
+from pickclip_core.library import addresses, words
+from pickclip_core.library.model import Highlight, Item
+
+_FIELDS = [field.name for field in dataclasses.fields(Item)]
+
+
+class Items:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def find(self, item_id: str) -> Item | None:
+        """Also one in the bin."""
+        return next(self.select("id = ?", [item_id.strip().lower()]), None)
+
+    def get(self, item_id: str) -> Item:
+        item = self.find(item_id)
+        if item is None or item.binned_at:
+            cause = f"The item {item.id} is in the bin." if item else f"No item has the id {item_id[:40]!r}."
+            raise CodedError("not_found", cause, itemIds=[item_id[:40]])
+        return item
+
+    def linking(self, url: str) -> Item | None:
+        return next(self.select("link_identity = ?", [addresses.identity(url)]), None)
+
+    def select(self, where: str, values: Sequence[object] = (), order: str = "key", limit: int = -1) -> Iterator[Item]:
+        sql = f"SELECT {', '.join(_FIELDS)} FROM items WHERE {where} ORDER BY {order} LIMIT ?"
+        for row in self._db.execute(sql, (*values, limit)).fetchall():
+            fields = dict(zip(_FIELDS, row, strict=True))
+            yield Item(**fields | {"facts": json.loads(fields["facts"])})
+
+    def put(self, item: Item, *, text: str | None = None) -> Item:
+        """Store it as it is, with no rule applied. Its kept text stays unless one is given."""
+        before = self.find(item.id)
+        fields = vars(item) | {
+            "facts": json.dumps(item.facts),
+            "link_identity": item.url and addresses.identity(item.url),
+        }
+        self._db.execute(
+            f"INSERT INTO items ({', '.join(fields)}) VALUES ({', '.join(f':{name}' for name in fields)})"
+            f" ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = :{name}' for name in fields if name != 'id')}",
+            fields,
+        )
+        if text is not None:
+            self._db.execute("REPLACE INTO texts VALUES (?, ?)", (item.id, text))
+        if before is None or text is not None or _described(before) != _described(item):
+            self.index_head(item)
+            self._index_words(item)
+        return item
+
+    def text(self, item: Item) -> str | None:
+        row = self._db.execute("SELECT text FROM texts WHERE item_id = ?", (item.id,)).fetchone()
+        return str(row[0]) if row else None
+
+    def highlights(self, item: Item) -> list[Highlight]:
+        sql = "SELECT quote, note FROM highlights WHERE item_id = ? ORDER BY rowid"
+        return [Highlight(*row) for row in self._db.execute(sql, (item.id,))]
+
+    def highlight(self, item: Item, highlight: Highlight) -> None:
+        sql = """INSERT INTO highlights VALUES (?1, ?2, ?3)
+            ON CONFLICT (item_id, quote) DO UPDATE SET note = coalesce(?3, note)"""
+        self._db.execute(sql, (item.id, highlight.quote, highlight.note))
+        self._index_words(item)
+
+    def tag_names(self, item: Item) -> list[str]:
+        sql = "SELECT name FROM taggings JOIN tags ON tags.id = tag_id WHERE item_id = ? ORDER BY taggings.rowid"
+        return [name for (name,) in self._db.execute(sql, (item.id,))]
+
+    def index_head(self, item: Item) -> None:
+        head = searchable("\n".join([*_described(item), *self.tag_names(item)]))
+        self._db.execute("UPDATE items SET head = ? WHERE id = ?", (head.encode(), item.id))
+
+    def _index_words(self, item: Item) -> None:
+        marked = [part for each in self.highlights(item) for part in (each.quote, each.note or "")]
+        text = words.indexed("\n".join([*_described(item), *marked, self.text(item) or ""]))
+        self._db.execute("REPLACE INTO words (rowid, text) SELECT key, ? FROM items WHERE id = ?", (text, item.id))
+
+
+def _described(item: Item) -> list[str]:
+    return [each for each in (item.title, item.url, item.site_name, item.author, item.excerpt, item.note) if each]

@@ -1,0 +1,82 @@
+"""The library database's format.
+
+Kept text is too long to scan at each search, so it has a full-text index of words. An item's short fields and tags
+are its `head`, which is scanned, so that any part of a word matches there.
+"""
+
+from pickclip_core.database import Database
+
+_FIRST = (
+    """CREATE TABLE items (
+        key INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        link_identity TEXT UNIQUE,
+        kind TEXT NOT NULL,
+        status TEXT NOT NULL,
+        saved_at REAL NOT NULL,
+        touched_at REAL NOT NULL,
+        binned_at REAL,
+        due_at REAL,
+        extraction TEXT NOT NULL,
+        head BLOB NOT NULL DEFAULT x'',
+        title TEXT NOT NULL,
+        url TEXT,
+        note TEXT,
+        preview TEXT,
+        site_name TEXT,
+        excerpt TEXT,
+        author TEXT,
+        word_count INTEGER,
+        facts TEXT NOT NULL,
+        source TEXT NOT NULL,
+        archive_reason TEXT,
+        ai_changed_at REAL
+    )""",
+    "CREATE INDEX items_by_saving ON items (status, saved_at) WHERE binned_at IS NULL",
+    "CREATE INDEX items_by_touch ON items (status, touched_at) WHERE binned_at IS NULL",
+    "CREATE INDEX items_in_bin ON items (binned_at) WHERE binned_at IS NOT NULL",
+    "CREATE INDEX items_to_fetch ON items (saved_at) WHERE extraction = 'pending'",
+    "CREATE TABLE texts (item_id TEXT NOT NULL UNIQUE REFERENCES items (id) ON DELETE CASCADE, text TEXT NOT NULL)",
+    "CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = \"porter unicode61 categories 'L* N* M*'\")",
+    "CREATE TRIGGER forget_words AFTER DELETE ON items BEGIN DELETE FROM words WHERE rowid = old.key; END",
+    """CREATE TABLE highlights (
+        item_id TEXT NOT NULL REFERENCES items (id) ON DELETE CASCADE,
+        quote TEXT NOT NULL,
+        note TEXT,
+        UNIQUE (item_id, quote)
+    )""",
+    """CREATE TABLE tags (
+        id TEXT NOT NULL UNIQUE,
+        name TEXT NOT NULL,
+        made_by TEXT NOT NULL,
+        created_at REAL NOT NULL,
+        folded_name TEXT NOT NULL UNIQUE
+    )""",
+    """CREATE TABLE taggings (
+        item_id TEXT NOT NULL REFERENCES items (id) ON DELETE CASCADE,
+        tag_id TEXT NOT NULL REFERENCES tags (id),
+        added_by TEXT NOT NULL,
+        added_at REAL NOT NULL,
+        UNIQUE (item_id, tag_id)
+    )""",
+    "CREATE INDEX taggings_by_tag ON taggings (tag_id)",
+    """CREATE TABLE lists (
+        id TEXT NOT NULL UNIQUE,
+        name TEXT NOT NULL,
+        purpose TEXT,
+        made_by TEXT NOT NULL,
+        active_at REAL NOT NULL
+    )""",
+    """CREATE TABLE entries (
+        list_id TEXT NOT NULL REFERENCES lists (id),
+        item_id TEXT NOT NULL REFERENCES items (id) ON DELETE CASCADE,
+        note TEXT,
+        note_by TEXT,
+        ticked INTEGER NOT NULL,
+        place INTEGER NOT NULL,
+        UNIQUE (list_id, item_id)
+    )""",
+    "CREATE INDEX entries_by_item ON entries (item_id)",
+)
+
+LIBRARY = Database("library", (_FIRST,))
