@@ -6,9 +6,8 @@ import threading
 import time
 
 from pickclip_bridge import wire
-from pickclip_bridge.discovery import HOST
 from pickclip_bridge.errors import Unavailable
-from pickclip_bridge.link import Link
+from pickclip_bridge.link import Route
 from pickclip_bridge.messages import Message, text_at
 
 SILENCE_SECONDS = 300.0
@@ -38,44 +37,43 @@ class Call:
                 except OSError:
                     pass  # the daemon hung up first
 
-    def deliver(self, link: Link, path: str) -> wire.Response:
+    def deliver(self, route: Route) -> wire.Response:
         """Raises Unavailable or Cancelled."""
         pauses = list(RETRY_PAUSES)
         while True:
             try:
-                response = self._post(link, path)
+                response = self._post(route)
                 # A 401 ran nothing, and a rotated token reaches mcp.json at about the same moment.
-                if response.status != 401 or not pauses:
+                if response.status != 401 or not (pauses and route.retries_refusals):
                     return response
             except wire.Lost as lost:
                 if lost.delivered and self.message.may_write:
                     raise Unavailable(
                         "The connection to Pickclip was lost during this call, which may or may not have taken "
-                        "effect. Check before repeating it. If this keeps happening, run `pickclip-setup doctor`."
+                        f"effect. Check before repeating it. {route.advice}"
                     ) from lost
                 if not pauses:
-                    raise Unavailable("Pickclip keeps dropping the connection. Run `pickclip-setup doctor`.") from lost
+                    raise Unavailable(f"Pickclip keeps dropping the connection. {route.advice}") from lost
             except OSError as error:
-                raise Unavailable(f"Pickclip cannot be reached: {error}. Run `pickclip-setup doctor`.") from error
+                raise Unavailable(f"Pickclip cannot be reached: {error}. {route.advice}") from error
             time.sleep(pauses.pop(0))
 
-    def _post(self, link: Link, path: str) -> wire.Response:
+    def _post(self, route: Route) -> wire.Response:
         self._use(None)
         # A notification means nothing to a daemon that has yet to start.
-        connection, found = link.take(may_start=self.message.id is not None)
+        connection, admission = route.take(may_start=self.message.id is not None)
         try:
             connection.settimeout(SILENCE_SECONDS)
-            headers = {"Host": f"{HOST}:{found.port}", "Authorization": f"Bearer {found.token}", **self._headers}
             try:
                 self._use(connection)
-                response = wire.post(connection, path, headers, self.message.body)
+                response = wire.post(connection, route.path, admission | self._headers, self.message.body)
             finally:
                 self._use(None)
         except BaseException:
             connection.close()
             raise
         if response.keeps_open:
-            link.keep(connection, found)
+            route.keep(connection)
         else:
             connection.close()
         return response
@@ -88,7 +86,7 @@ class Call:
                 raise Cancelled
 
 
-def reply_to(request: Message, response: wire.Response) -> bytes:
+def reply_to(request: Message, response: wire.Response, route: Route) -> bytes:
     """The daemon's JSON-RPC reply as one line. Raises Unavailable for a refusal or anything else."""
     try:
         fields = json.loads(response.body.decode())
@@ -100,6 +98,7 @@ def reply_to(request: Message, response: wire.Response) -> bytes:
             return json.dumps({**fields, "id": request.id}).encode()
         return response.body.translate(None, b"\r\n")  # in valid JSON these can only be padding
     raise Unavailable(
-        text_at(fields, "error")
-        or f"Pickclip answered HTTP {response.status} with no MCP reply. Run `pickclip-setup doctor`."
+        text_at(fields, "error_description")
+        or text_at(fields, "error")
+        or f"Pickclip answered HTTP {response.status} with no MCP reply. {route.advice}"
     )

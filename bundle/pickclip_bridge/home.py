@@ -13,6 +13,7 @@ READ_ONLY_HEADER = "Pickclip-Read-Only"
 CLIENT_HEADER = "Pickclip-Client"
 """The name that the AI client gave itself, as percent-encoded UTF-8."""
 AI_TOOLS = "ai-tools"
+KEY_PREFIX = "pk_live_"
 
 
 def bare_root() -> str:

@@ -2,10 +2,11 @@
 
 import socket
 import time
+from abc import ABC, abstractmethod
 
 from pickclip_bridge import discovery
 from pickclip_bridge.connect import connect
-from pickclip_bridge.discovery import Discovery
+from pickclip_bridge.discovery import HOST, Discovery
 from pickclip_bridge.home import Layout
 from pickclip_bridge.locks import is_held
 
@@ -13,27 +14,48 @@ IDLE_SECONDS = 2.0
 """Well short of the 5 s after which uvicorn hangs up: a write that crossed with that could not be sent again."""
 
 
-class Link:
-    def __init__(self, layout: Layout) -> None:
+class Route(ABC):
+    """How one worker reaches a server."""
+
+    path: str
+    advice = "Run `pickclip-setup doctor`."
+    retries_refusals = True
+    """Whether a 401 may be down to a token that is just being replaced."""
+
+    @abstractmethod
+    def take(self, *, may_start: bool) -> tuple[socket.socket, dict[str, str]]:
+        """A connection for the caller to close, or to hand to `keep`, and the headers that admit a request on it."""
+
+    @abstractmethod
+    def keep(self, connection: socket.socket) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+class Link(Route):
+    def __init__(self, layout: Layout, path: str) -> None:
+        self.path = path
         self._layout = layout
-        self._kept: tuple[socket.socket, Discovery] | None = None
+        self._kept: socket.socket | None = None
+        self._found: Discovery | None = None
         self._expiry = 0.0
 
-    def take(self, *, may_start: bool) -> tuple[socket.socket, Discovery]:
-        """A connection for the caller to close, or to hand to `keep`."""
-        if self._kept and self._is_good(*self._kept):
-            kept, self._kept = self._kept, None
-            return kept
-        self.close()
-        return connect(self._layout, may_start=may_start)
+    def take(self, *, may_start: bool) -> tuple[socket.socket, dict[str, str]]:
+        if self._kept and self._found and self._is_good(self._kept, self._found):
+            connection, self._kept = self._kept, None
+        else:
+            self.close()
+            connection, self._found = connect(self._layout, may_start=may_start)
+        return connection, {"Host": f"{HOST}:{self._found.port}", "Authorization": f"Bearer {self._found.token}"}
 
-    def keep(self, connection: socket.socket, found: Discovery) -> None:
-        self._kept = connection, found
+    def keep(self, connection: socket.socket) -> None:
+        self._kept = connection
         self._expiry = time.monotonic() + IDLE_SECONDS
 
     def close(self) -> None:
         if self._kept:
-            self._kept[0].close()
+            self._kept.close()
             self._kept = None
 
     def _is_good(self, connection: socket.socket, found: Discovery) -> bool:

@@ -2,14 +2,16 @@
 
 import io
 import sys
+from collections.abc import Callable
 
 from pickclip_bridge import __version__
 from pickclip_bridge.home import ENDPOINTS, Layout, find_root
+from pickclip_bridge.link import Link, Route
 from pickclip_bridge.relay import Relay
 
 PROGRAM = "pickclip-mcp-bridge"
 HELP = f"""\
-Usage: {PROGRAM} [--home DIR] [--toolset NAME] [--read-only]
+Usage: {PROGRAM} [--home DIR] [--toolset NAME] [--read-only] [--server URL]
 
   Serve Pickclip's MCP tools on standard input and output. An AI client runs
   this command; `pickclip-setup install` tells it how.
@@ -18,6 +20,8 @@ Options:
   --home DIR      Pickclip's data folder (default: PICKCLIP_HOME, or the usual one).
   --toolset NAME  One of {", ".join(ENDPOINTS)} (default: clipboard).
   --read-only     Offer only the tools that change nothing.
+  --server URL    Serve the Pickclip at this address instead, with the key in
+                  PICKCLIP_API_KEY. The default toolset is then library.
   --version       Show the version and exit.
   -h, --help      Show this message and exit."""
 
@@ -34,21 +38,37 @@ def _parse(arguments: list[str]) -> dict[str, str]:
         name, equals, value = word.partition("=")
         if word in ("--read-only", "--version", "--help", "-h"):
             options[word] = ""
-        elif name in ("--home", "--toolset"):
+        elif name in ("--home", "--toolset", "--server"):
             options[name] = value if equals else next(words, "")
             # Taking `--read-only` for a forgotten value would quietly grant write access.
             if not options[name] or options[name].startswith("--"):
                 raise UsageError(f"{name} needs a value.")
         else:
             raise UsageError(f"There is no option {word!r}.")
-    if options.setdefault("--toolset", "clipboard") not in ENDPOINTS:
+    if "--server" in options and "--home" in options:
+        raise UsageError("--server and --home do not go together.")
+    if options.setdefault("--toolset", "library" if "--server" in options else "clipboard") not in ENDPOINTS:
         raise UsageError(f"There is no toolset {options['--toolset']!r}. Choose from {', '.join(ENDPOINTS)}.")
     return options
+
+
+def _routes(options: dict[str, str]) -> Callable[[], Route]:
+    if "--server" not in options:
+        layout = Layout(find_root(options.get("--home")))
+        return lambda: Link(layout, ENDPOINTS[options["--toolset"]])
+    from pickclip_bridge.remote import RemoteRoute
+
+    try:
+        route = RemoteRoute(options["--server"], options["--toolset"])
+    except ValueError as error:
+        raise UsageError(f"The address after --server will not do: {error}.") from error
+    return lambda: route
 
 
 def main() -> int:
     try:
         options = _parse(sys.argv[1:])
+        new_route = _routes(options)
     except UsageError as error:
         print(f"Error: {error}\nRun `{PROGRAM} --help` for the options.", file=sys.stderr)
         return 2
@@ -60,8 +80,7 @@ def main() -> int:
         return 0
     if sys.stdin.isatty():
         print("Waiting for MCP messages. To connect an AI client, run `pickclip-setup install`.", file=sys.stderr)
-    layout = Layout(find_root(options.get("--home")))
-    relay = Relay(layout, ENDPOINTS[options["--toolset"]], sys.stdout.fileno(), read_only="--read-only" in options)
+    relay = Relay(new_route, sys.stdout.fileno(), read_only="--read-only" in options)
     try:
         with io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False), 65536) as lines:
             relay.run(lines)

@@ -5,12 +5,13 @@ import json
 import os
 import threading
 from collections import deque
+from collections.abc import Callable
 
 from pickclip_bridge import messages, wire
 from pickclip_bridge.call import Call, Cancelled, reply_to
 from pickclip_bridge.errors import Unavailable
-from pickclip_bridge.home import CLIENT_HEADER, READ_ONLY_HEADER, Layout
-from pickclip_bridge.link import IDLE_SECONDS, Link
+from pickclip_bridge.home import CLIENT_HEADER, READ_ONLY_HEADER
+from pickclip_bridge.link import IDLE_SECONDS, Route
 from pickclip_bridge.messages import BadMessage, Message
 
 MAX_LINE_BYTES = 32 * 1024 * 1024
@@ -22,9 +23,8 @@ DRAIN_SECONDS = 10.0
 
 
 class Relay:
-    def __init__(self, layout: Layout, path: str, output: int, *, read_only: bool) -> None:
-        self._layout = layout
-        self._path = path
+    def __init__(self, new_route: Callable[[], Route], output: int, *, read_only: bool) -> None:
+        self._new_route = new_route
         self._output = output
         self._read_only = read_only
         self._client: str | None = None
@@ -81,17 +81,17 @@ class Relay:
         return headers
 
     def _work(self) -> None:
-        link = Link(self._layout)
+        route = self._new_route()
         while call := self._next_call():
             try:
-                reply = self._exchange(call, link)
+                reply = self._exchange(call, route)
                 if reply and call.message.id is not None and not call.cancelled:
                     self._write(reply)
             finally:
                 with self._state:
                     self._unfinished.remove(call)
                     self._finished.notify()
-        link.close()
+        route.close()
 
     def _next_call(self) -> Call | None:
         """None when the worker has been idle for as long as its connection may be."""
@@ -104,9 +104,9 @@ class Relay:
             self._workers -= 1
             return None
 
-    def _exchange(self, call: Call, link: Link) -> bytes | None:
+    def _exchange(self, call: Call, route: Route) -> bytes | None:
         try:
-            reply = reply_to(call.message, call.deliver(link, self._path))
+            reply = reply_to(call.message, call.deliver(route), route)
         except Cancelled:
             return None
         except Unavailable as error:

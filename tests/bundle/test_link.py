@@ -14,15 +14,15 @@ from pickclip_bridge.link import Link
 @pytest.fixture
 def link(daemon, layout):
     daemon.keeps_open = True
-    link = Link(layout)
+    link = Link(layout, "/mcp")
     yield link
     link.close()
 
 
 def used_once(link):
-    connection, found = link.take(may_start=False)
-    assert wire.post(connection, "/mcp", {"Authorization": f"Bearer {found.token}"}, b'{"id":1}').keeps_open
-    link.keep(connection, found)
+    connection, headers = link.take(may_start=False)
+    assert wire.post(connection, "/mcp", headers, b'{"id":1}').keeps_open
+    link.keep(connection)
     return connection
 
 

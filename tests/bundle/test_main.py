@@ -13,6 +13,7 @@ from platformdirs.unix import Unix
 
 from pickclip_bridge import __version__, relay
 from pickclip_bridge.home import find_root
+from pickclip_bridge.link import Link
 from pickclip_core.home import Home
 from tests.support.bridge import Bridge
 from tests.support.user import BRIDGE, User, eventually
@@ -87,7 +88,8 @@ def test_a_call_that_hangs_does_not_keep_the_bridge_after_its_input_ends(layout,
     daemon.answer = lambda request: go.wait() and request.succeed()
     replies = tmp_path / "replies"
     with replies.open("wb") as output:
-        relay.Relay(layout, "/mcp", output.fileno(), read_only=False).run(io.BytesIO(b'{"id":1,"method":"ping"}'))
+        bridge = relay.Relay(lambda: Link(layout, "/mcp"), output.fileno(), read_only=False)
+        bridge.run(io.BytesIO(b'{"id":1,"method":"ping"}'))
         assert replies.read_bytes() == b""
         go.set()
         eventually(replies.read_bytes)  # the worker must be done with the descriptor before it is closed

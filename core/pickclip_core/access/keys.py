@@ -6,12 +6,13 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from pickclip_bridge.home import KEY_PREFIX
 from pickclip_core.access.token import fingerprint
 from pickclip_core.documents import DamagedFileError, Document
 from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
 
-PREFIX = "pk_live_"
+PREFIX = KEY_PREFIX
 
 
 @dataclass(frozen=True)
