@@ -97,9 +97,10 @@ def test_claude_code_connects_over_http(user, access):
     assert servers(user) == {"Pickclip": "connected"}
 
 
-def test_claude_code_connects_to_the_vault(user):
+@pytest.mark.parametrize("toolset", ["vault", "library"])
+def test_claude_code_connects_to_an_optional_toolset(user, toolset):
     trust(user.home / ".claude.json", user.home)
 
-    user.setup("install", "claude-code", "--toolset", "vault")
+    user.setup("install", "claude-code", "--toolset", toolset)
 
-    assert servers(user) == {"Pickclip-vault": "connected"}
+    assert servers(user) == {f"Pickclip-{toolset}": "connected"}

@@ -10,6 +10,7 @@ from pickclip_core.errors import CodedError
 from pickclip_core.library.model import Item, Kind, new_id
 
 MAX_URL = 4096
+_MAX_HOST = 253
 
 # The first match decides. Each is tried on `host/path`, in lower case and without `www.` or `m.`.
 _SORTS: tuple[tuple[str, Kind, str | None], ...] = (
@@ -46,7 +47,7 @@ def checked(typed: str) -> str:
         raise CodedError("bad_request", f"A link can have at most {MAX_URL:,} characters.")
     try:
         parts = urlsplit(url)
-        is_link = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        is_link = parts.scheme in ("http", "https") and 0 < len(parts.hostname or "") <= _MAX_HOST and parts.port != 0
     except ValueError:
         is_link = False
     if not is_link or re.search(r"[\s\x00-\x1f\x7f]", url):
@@ -70,7 +71,7 @@ def site(url: str) -> str:
 
 def stand_in_title(url: str) -> str:
     """An item's title until it is given one, or its page is read."""
-    return f"{site(url)}{unquote(urlsplit(url).path).rstrip('/')}"[:500]
+    return re.sub(r"[\s\x00-\x1f\x7f]+", " ", f"{site(url)}{unquote(urlsplit(url).path).rstrip('/')}")[:500]
 
 
 def new_item(url: str) -> Item:

@@ -32,9 +32,10 @@ def update_all(
     updated = 0
     for item, wanted in zip(items, after, strict=True):
         retagged = [library.tags.detach(item, remove), library.tags.attach(item, add, library.author)]
-        if wanted != item or any(retagged):
+        differs = wanted != item or any(retagged)
+        if differs or fields.get("status") == "inbox":  # keeping an item in the Inbox puts off its expiry
             change(library, item, **fields)
-            updated += 1
+        updated += differs
     return updated
 
 

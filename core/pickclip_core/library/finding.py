@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pickclip_core.folding import searchable
 from pickclip_core.library import words
 from pickclip_core.library.model import Item, Kind, Status, Tag
 from pickclip_core.library.store import Library
@@ -20,6 +19,7 @@ class Filter:
     """An item must have them all."""
     list_id: str | None = None
     since: float | None = None
+    untouched_since: float | None = None
 
     def sql(self) -> tuple[str, list[object]]:
         parts: list[tuple[str, Sequence[object]]] = [("binned_at IS NULL", ())]
@@ -31,6 +31,8 @@ class Filter:
             parts.append(("id IN (SELECT item_id FROM entries WHERE list_id = ?)", [self.list_id]))
         if self.since is not None:
             parts.append(("saved_at >= ?", [self.since]))
+        if self.untouched_since is not None:
+            parts.append(("touched_at <= ?", [self.untouched_since]))
         parts += [("id IN (SELECT item_id FROM taggings WHERE tag_id = ?)", [tag.id]) for tag in self.tags]
         return " AND ".join(where for where, _ in parts), [value for _, values in parts for value in values]
 
@@ -51,12 +53,15 @@ def search(
 ) -> tuple[int, list[tuple[Position, Item]]]:
     """The number of matches, and some of them: first those that match without their kept text, newest first."""
     where, values = only.sql()
-    wanted = [word.encode() for word in dict.fromkeys(searchable(query).split())]
-    if not wanted:
+    if not (wanted := words.of_query(query)):
         return 0, []
-    sql = f"""SELECT {" AND ".join(["instr(head, ?) > 0"] * len(wanted))} AS in_head, saved_at, key FROM items
-        WHERE {where} AND (in_head OR key IN (SELECT rowid FROM words WHERE words MATCH ?))"""
-    found = sorted(library.connection.execute(sql, (*wanted, *values, words.all_of(query))), reverse=True)
+    in_head = "instr(head, ?) > 0"
+    anywhere = f"({in_head} OR key IN (SELECT rowid FROM words WHERE words MATCH ?))"
+    sql = f"""SELECT {" AND ".join([in_head] * len(wanted))}, saved_at, key FROM items NOT INDEXED
+        WHERE {where} AND {" AND ".join([anywhere] * len(wanted))}"""
+    values = [*map(str.encode, wanted), *values]
+    values += [value for word in wanted for value in (word.encode(), words.phrase(word))]
+    found = sorted(library.connection.execute(sql, values), reverse=True)
     return len(found), _with_items(library, [each for each in found if not after or each < after][:limit])
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import sqlite3
+from collections import Counter
 from collections.abc import Sequence
 
 from pickclip_core.errors import CodedError
@@ -27,7 +28,8 @@ class Lists:
         return self._select("id IN (SELECT list_id FROM entries WHERE item_id = ?)", item.id)
 
     def put(self, item_list: ItemList) -> ItemList:
-        sql = "INSERT INTO lists VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (id) DO UPDATE SET name = ?2, active_at = ?5"
+        sql = """INSERT INTO lists (id, name, purpose, made_by, active_at) VALUES (?1, ?2, ?3, ?4, ?5)
+            ON CONFLICT (id) DO UPDATE SET name = ?2, active_at = ?5"""
         self._db.execute(sql, dataclasses.astuple(item_list))
         return item_list
 
@@ -36,6 +38,11 @@ class Lists:
             WHERE list_id = ? AND (binned_at IS NULL OR ?) ORDER BY place"""
         rows = self._db.execute(sql, (item_list.id, with_binned))
         return [Entry(item_id, note, note_by, bool(ticked)) for item_id, note, note_by, ticked in rows]
+
+    def positions(self, item_list: ItemList) -> dict[str, tuple[int, int]]:
+        """By item id: how often the list was reordered, and a rank that holds until it is reordered again."""
+        sql = "SELECT item_id, reorderings, place FROM entries JOIN lists ON id = list_id WHERE id = ?"
+        return {item_id: (times, place) for item_id, times, place in self._db.execute(sql, (item_list.id,))}
 
     def entry(self, item_list: ItemList, item: Item) -> Entry | None:
         sql = "SELECT note, note_by, ticked FROM entries WHERE list_id = ? AND item_id = ?"
@@ -60,11 +67,13 @@ class Lists:
     def reorder(self, item_list: ItemList, item_ids: Sequence[str]) -> None:
         present = [entry.item_id for entry in self.entries(item_list)]
         if sorted(item_ids) != sorted(present):
-            wrong = sorted(set(item_ids) ^ set(present))
+            given, wanted = Counter(item_ids), Counter(present)
+            wrong = list((given - wanted) + (wanted - given))[:100]
             raise CodedError("bad_request", "`order` must name each item of the list once.", itemIds=wrong)
         everything = dict.fromkeys([*item_ids, *(each.item_id for each in self.entries(item_list, with_binned=True))])
         sql = "UPDATE entries SET place = ? WHERE list_id = ? AND item_id = ?"
         self._db.executemany(sql, [(place, item_list.id, item_id) for place, item_id in enumerate(everything, 1)])
+        self._db.execute("UPDATE lists SET reorderings = reorderings + 1 WHERE id = ?", (item_list.id,))
 
     def tick_everywhere(self, item: Item, ticked: bool) -> None:
         self._db.execute("UPDATE entries SET ticked = ? WHERE item_id = ?", (ticked, item.id))

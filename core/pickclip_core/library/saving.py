@@ -13,6 +13,7 @@ from pickclip_core.library.store import Library
 from pickclip_core.settings import FETCH_PAGES
 
 MAX_TEXT = 100_000
+MAX_NOTE = 10_000
 _TITLE_LENGTH = 120
 
 
@@ -78,6 +79,9 @@ def _file(library: Library, item: Item, filing: Filing) -> Item:
     given: dict[str, Any] = {"kind": filing.kind, "title": (filing.title or "").strip(), "due_at": filing.due_at}
     if filing.note and filing.note not in (item.note or ""):  # an earlier note is not lost
         given["note"] = "\n\n".join(filter(None, [item.note, filing.note]))
+        if len(given["note"]) > MAX_NOTE:
+            cause = f"An item's note would have more than {MAX_NOTE:,} characters, so nothing was saved."
+            raise CodedError("bad_request", cause, "Shorten the note, or leave it out.", itemIds=[item.id])
     changes = {name: value for name, value in given.items() if value not in (None, "")}
     item = editing.change(library, item, status="inbox", binned_at=None, saved_at=now(), **changes)
     library.tags.attach(item, filing.tags, library.author)

@@ -65,7 +65,8 @@ _FIRST = (
         name TEXT NOT NULL,
         purpose TEXT,
         made_by TEXT NOT NULL,
-        active_at REAL NOT NULL
+        active_at REAL NOT NULL,
+        reorderings INTEGER NOT NULL DEFAULT 0
     )""",
     """CREATE TABLE entries (
         list_id TEXT NOT NULL REFERENCES lists (id),

@@ -12,6 +12,7 @@ from pickclip_core.library.model import DAY, Author, Item, Tag, new_id, now
 
 MAX_TAG = 40
 UNDO_DAYS = 7
+_MOST_EXPLAINED = 20
 
 
 class Tags:
@@ -38,11 +39,11 @@ class Tags:
             by_name = {fold(tag.name): tag for tag in self.all()}
             near = {
                 each: [by_name[name] for name in difflib.get_close_matches(fold(each), by_name, n=3, cutoff=0.3)]
-                for each in unknown
+                for each in unknown[:_MOST_EXPLAINED]
             }
             raise CodedError(
                 "unknown_tags",
-                f"There is no tag {', '.join(map(repr, unknown))}, so nothing was done.",
+                f"There is no tag {', '.join(map(repr, near))}, so nothing was done.",
                 "Use one of the nearest, or ask the user before calling create_tag.",
                 unknown=unknown,
                 nearest={each: [{"id": tag.id, "name": tag.name} for tag in tags] for each, tags in near.items()},
@@ -62,7 +63,10 @@ class Tags:
         return tag
 
     def attach(self, item: Item, tags: Iterable[Tag], author: Author, at: float | None = None) -> bool:
-        """Whether anything changed. A tag that the person adds again becomes theirs."""
+        """Whether anything changed. A tag that the person uses becomes theirs, unless `at` dates an earlier use."""
+        tags = list(tags)
+        if author == "user" and at is None:
+            self._db.executemany("UPDATE tags SET made_by = 'user' WHERE id = ?", [(tag.id,) for tag in tags])
         sql = """INSERT INTO taggings VALUES (?1, ?2, ?3, ?4) ON CONFLICT (item_id, tag_id)
             DO UPDATE SET added_by = 'user' WHERE ?3 = 'user' AND added_by = 'ai'"""
         return self._change(item, sql, [(item.id, tag.id, author, at or now()) for tag in tags])

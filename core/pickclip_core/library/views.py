@@ -7,8 +7,11 @@ from pickclip_core.history.clip import timestamp
 from pickclip_core.library.model import Item, ItemList
 from pickclip_core.library.store import Library
 
+_MOST_TAGS = 100
+
 
 def card(library: Library, item: Item) -> dict[str, Any]:
+    tags = library.items.tag_names(item)
     return {
         "id": item.id,
         "title": item.title,
@@ -16,9 +19,10 @@ def card(library: Library, item: Item) -> dict[str, Any]:
         "preview": (item.preview or "reader") if item.kind in ("link", "video", "pdf") else None,
         "siteName": item.site_name,
         "excerpt": item.excerpt,
-        "tags": library.items.tag_names(item),
+        "tags": tags[:_MOST_TAGS],
         "savedAt": timestamp(item.saved_at),
         "url": item.url,
+        **({"tagsNotListed": len(tags) - _MOST_TAGS} if len(tags) > _MOST_TAGS else {}),
     }
 
 
@@ -34,7 +38,7 @@ def whole(library: Library, item: Item) -> dict[str, Any]:
         "facts": item.facts,
         "source": item.source,
         "changedByAiAt": item.ai_changed_at and timestamp(item.ai_changed_at),
-        "tagsByAi": [tag.name for tag, author, _ in library.tags.on(item) if author == "ai"],
+        "tagsByAi": [tag.name for tag, author, _ in library.tags.on(item)[:_MOST_TAGS] if author == "ai"],
     }
 
 

@@ -12,6 +12,12 @@ def indexed(text: str) -> str:
     return _UNSPACED.sub(r" \1 ", searchable(text).replace("\0", " "))
 
 
-def all_of(query: str) -> str:
-    """An FTS5 query for every word of `query`, in which nothing that was typed is an operator."""
-    return " ".join('"' + indexed(word).replace('"', '""') + '"' for word in query.split())
+def phrase(word: str) -> str:
+    """An FTS5 query in which nothing that was typed is an operator."""
+    return '"' + indexed(word).replace('"', '""') + '"'
+
+
+def of_query(query: str) -> list[str]:
+    """The index has no punctuation, so a lone dash between words is dropped. With no word, it is looked for."""
+    typed = list(dict.fromkeys(searchable(query).split()))
+    return [each for each in typed if any(map(str.isalnum, each))] or typed

@@ -1,5 +1,6 @@
 """A toolset's resources and prompts, as handlers for the SDK's server."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -17,6 +18,8 @@ Caller = Callable[[Request], Context]
 _MARKDOWN = "text/markdown"
 _FIRST_MODERN = "2026-07-28"
 _LEGACY_NOT_FOUND = -32002
+_PAGE = 40
+_MAX_ARGUMENT = 500
 
 
 def resource_handlers(declared: tuple[ResourceType, ...], caller: Caller) -> dict[str, Any]:
@@ -43,8 +46,13 @@ def resource_handlers(declared: tuple[ResourceType, ...], caller: Caller) -> dic
                     break
         return None
 
-    async def list_resources(ctx: Request, params: object) -> types.ListResourcesResult:
-        return types.ListResourcesResult(resources=await _in_thread(lambda: listed(caller(ctx))))
+    async def list_resources(ctx: Request, params: types.PaginatedRequestParams | None) -> types.ListResourcesResult:
+        cursor = (params.cursor if params else None) or "0"
+        if not re.fullmatch("[0-9]{1,9}", cursor):
+            raise MCPError(types.INVALID_PARAMS, "That cursor is not from this listing.")
+        found, end = await _in_thread(lambda: listed(caller(ctx))), int(cursor) + _PAGE
+        more = str(end) if end < len(found) else None
+        return types.ListResourcesResult(resources=found[int(cursor) : end], next_cursor=more)
 
     async def list_templates(ctx: Request, params: object) -> types.ListResourceTemplatesResult:
         templates = [
@@ -84,6 +92,8 @@ def prompt_handlers(declared: tuple[Prompt, ...], caller: Caller) -> dict[str, A
         values = {it.name: (params.arguments or {}).get(it.name, "").strip() or it.default for it in prompt.arguments}
         if missing := [name for name, value in values.items() if value is None]:
             raise MCPError(types.INVALID_PARAMS, f"The argument `{missing[0]}` is required.")
+        if long := [name for name, value in values.items() if len(value or "") > _MAX_ARGUMENT]:
+            raise MCPError(types.INVALID_PARAMS, f"The argument `{long[0]}` has more than {_MAX_ARGUMENT} characters.")
         message = types.PromptMessage(role="user", content=types.TextContent(text=prompt.text.format(**values)))
         return types.GetPromptResult(description=prompt.about, messages=[message])
 

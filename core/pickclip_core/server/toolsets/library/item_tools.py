@@ -17,7 +17,7 @@ from pickclip_core.server.toolsets.arguments import CamelArguments, Nullable, Pa
 from pickclip_core.server.toolsets.clip_text import clip_text
 from pickclip_core.server.toolsets.declaration import Context, Reply, Tool
 from pickclip_core.server.toolsets.library import paging
-from pickclip_core.server.toolsets.library.paging import Cursor
+from pickclip_core.server.toolsets.library.paging import Cursor, Pager
 
 
 def _checked_time(text: str) -> str:
@@ -33,7 +33,7 @@ Time = Annotated[
     Field(description="ISO 8601, with Z or an offset, such as 2026-03-01T09:00:00Z."),
 ]
 Limit = Annotated[int, Field(ge=1, le=25)]
-Note = Annotated[str, Field(max_length=10_000)]
+Note = Annotated[str, Field(max_length=saving.MAX_NOTE)]
 
 
 class SearchArguments(CamelArguments):
@@ -102,45 +102,62 @@ class BatchArguments(CamelArguments):
 
 
 def search(context: Context, arguments: SearchArguments) -> Reply:
-    after = paging.position_of("search", arguments.cursor, 3)
+    pager = Pager(context, "search")
+    after = pager.position(arguments.cursor, float, float, float)
     with open_library(context.home) as library:
         tags = library.tags.known(arguments.tag_ids)
         list_id = arguments.list_id and library.lists.get(arguments.list_id).id
         only = finding.Filter(arguments.status, arguments.kinds, tags, list_id, _moment(arguments.since))
         total, found = finding.search(library, arguments.query, only, after, arguments.limit + 1)
-        items, cursor = paging.page("search", ((at, views.card(library, it)) for at, it in found), arguments.limit)
+        items, cursor = pager.rows(((at, views.card(library, it)) for at, it in found), arguments.limit)
     return Reply({"total": total, "items": items, "nextCursor": cursor})
 
 
 def list_items(context: Context, arguments: ListArguments) -> Reply:
-    listing, only = arguments.sort, finding.Filter(arguments.status, arguments.kinds)
-    after = paging.position_of(listing, arguments.cursor, 2)
+    pager = Pager(context, arguments.sort)
+    began, *after = pager.position(arguments.cursor, float, float, float) or [now()]
+    # An item that is changed between pages goes to the end of `untouched`, and must not come round again.
+    untouched_since = began if after and arguments.sort == "untouched" else None
+    only = finding.Filter(arguments.status, arguments.kinds, untouched_since=untouched_since)
     with open_library(context.home) as library:
-        found = finding.browse(library, only, arguments.sort, after, arguments.limit + 1)
-        items, cursor = paging.page(listing, ((at, views.card(library, it)) for at, it in found), arguments.limit)
+        found = finding.browse(library, only, arguments.sort, tuple(after), arguments.limit + 1)
+        items, cursor = pager.rows((((began, *at), views.card(library, it)) for at, it in found), arguments.limit)
     return Reply({"items": items, "nextCursor": cursor})
 
 
 def get_item(context: Context, arguments: ItemArguments) -> Reply:
+    texts, extras = Pager(context, arguments.id), Pager(context, f"{arguments.id} extras")
+    given = arguments.cursor or arguments.text_cursor
     with open_library(context.home) as library:
         item = library.items.get(arguments.id)
-        if given := arguments.cursor or arguments.text_cursor:
-            part, cursor = paging.text_page(item.id, library.items.text(item) or "", paging.offset_of(item.id, given))
+        if given and not extras.made(given):
+            part, cursor = texts.text(library.items.text(item) or "", texts.offset(given))
             return Reply({"id": item.id, "text": part, "textCursor": cursor, "nextCursor": cursor})
-        result: dict[str, Any] = {"item": views.whole(library, item)}
-        if "text" in arguments.include:
+        head = {"id": item.id} if given else {"item": views.whole(library, item)}
+        result: dict[str, Any] = dict(head)
+        if "text" in arguments.include and not given:
             text = library.items.text(item)
-            result["text"], result["textCursor"] = paging.text_page(item.id, text, 0) if text else (None, None)
-        if "highlights" in arguments.include:
-            result["highlights"] = [vars(each) for each in library.items.highlights(item)]
-        if "lists" in arguments.include:
-            result["lists"] = views.places(library, item)
-    return Reply(result)
+            result["text"], result["textCursor"] = texts.text(text) if text else (None, None)
+        parts = {
+            "highlights": [vars(it) for it in library.items.highlights(item)],
+            "lists": views.places(library, item),
+        }
+    parts = {name: rows for name, rows in parts.items() if name in arguments.include}
+    offset = extras.offset(given)
+    named = [{name: row} for name, rows in parts.items() for row in rows][offset:]
+    kept, cursor = extras.rows(paging.numbered(named, offset), beside=head)
+    result |= {name: [each[name] for each in kept if name in each] for name in parts}
+    return Reply(result | ({"nextCursor": cursor} if cursor or given else {}))
 
 
 def get_digest(context: Context, arguments: DigestArguments) -> Reply:
     with open_library(context.home) as library:
-        return Reply(digest(library, arguments.limit))
+        result = digest(library, arguments.limit)
+    room, sections = Pager(context, "digest").row_room, [each for each in result.values() if isinstance(each, list)]
+    while paging.size(result) > room and len(longest := max(sections, key=len)) > 1:
+        longest.pop()
+        result["truncated"] = True
+    return Reply(result)
 
 
 def save(context: Context, arguments: SaveArguments) -> Reply:
@@ -159,9 +176,14 @@ def save(context: Context, arguments: SaveArguments) -> Reply:
         else:
             outcome = saving.save_text(library, text, filing)
         cards = ({**views.card(library, item), "created": created} for item, created in outcome.saved)
-        saved, _ = paging.page("saved", paging.numbered(cards))
-    rejected = [{"input": given[:200], "message": why} for given, why in outcome.rejected[:50]]
-    unlisted = {"savedNotListed": len(outcome.saved) - len(saved), "rejectedNotListed": len(outcome.rejected[50:])}
+        refusals = ({"input": given[:200], "message": why} for given, why in outcome.rejected)
+        pager = Pager(context, "saved")
+        rejected, _ = pager.rows(paging.numbered(refusals), 20)
+        saved, _ = pager.rows(paging.numbered(cards), beside=rejected)
+    unlisted = {
+        "savedNotListed": len(outcome.saved) - len(saved),
+        "rejectedNotListed": len(outcome.rejected) - len(rejected),
+    }
     return Reply({"saved": saved, "rejected": rejected, **{key: count for key, count in unlisted.items() if count}})
 
 
@@ -210,7 +232,7 @@ TOOLS = (
         "get_item",
         "Read a library item",
         "Read one item with its facts, note, kept text, highlights and lists. Long text comes in pages: pass "
-        "`textCursor` as `cursor`.",
+        "`textCursor` as `cursor`. Pass a `nextCursor` likewise for more highlights and lists.",
         ItemArguments,
         (LIBRARY_READ,),
         "reads",

@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints
 
 from pickclip_core.access.scopes import LIBRARY_READ, LIBRARY_WRITE
 from pickclip_core.errors import CodedError
+from pickclip_core.folding import fold
 from pickclip_core.library import editing, views
 from pickclip_core.library.lists import MAX_ENTRIES
 from pickclip_core.library.model import Entry, ItemList, new_id
@@ -16,7 +17,7 @@ from pickclip_core.server.toolsets.arguments import CamelArguments, Nullable
 from pickclip_core.server.toolsets.declaration import Context, Reply, Tool
 from pickclip_core.server.toolsets.library import paging
 from pickclip_core.server.toolsets.library.item_tools import ById, Id
-from pickclip_core.server.toolsets.library.paging import Cursor
+from pickclip_core.server.toolsets.library.paging import Cursor, Pager
 
 ListName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=120)]
 EntryNote = Annotated[str, Field(max_length=2000)]
@@ -61,14 +62,16 @@ class ListUpdate(ById):
 
 
 def list_tags(context: Context, arguments: Paged) -> Reply:
-    offset = paging.offset_of("tags", arguments.cursor)
+    pager = Pager(context, "tags")
+    (after,) = pager.position(arguments.cursor, str) or [""]
     with open_library(context.home) as library:
         counts = library.tags.counts()
         rows = [
             {"id": tag.id, "name": tag.name, "count": counts.get(tag.id, 0), "madeByAi": tag.made_by == "ai"}
-            for tag in library.tags.all()[offset:]
+            for tag in library.tags.all()
+            if fold(tag.name) > after
         ]
-    tags, cursor = paging.page("tags", paging.numbered(rows, offset))
+    tags, cursor = pager.rows(([fold(str(row["name"]))], row) for row in rows)
     return Reply({"tags": tags, "nextCursor": cursor})
 
 
@@ -79,20 +82,25 @@ def create_tag(context: Context, arguments: NewTag) -> Reply:
 
 
 def list_lists(context: Context, arguments: Paged) -> Reply:
-    offset = paging.offset_of("lists", arguments.cursor)
+    pager = Pager(context, "lists")
+    offset = pager.offset(arguments.cursor)
     with open_library(context.home) as library:
         rows = (views.list_row(library, each) for each in library.lists.all()[offset:])
-        lists, cursor = paging.page("lists", paging.numbered(rows, offset))
+        lists, cursor = pager.rows(paging.numbered(rows, offset))
     return Reply({"lists": lists, "nextCursor": cursor})
 
 
 def get_list(context: Context, arguments: ListArguments) -> Reply:
+    pager = Pager(context, arguments.id)
+    after = pager.position(arguments.cursor, float, float) or ()
     with open_library(context.home) as library:
         item_list = library.lists.get(arguments.id)
-        offset = paging.offset_of(item_list.id, arguments.cursor)
-        rows = (_entry_row(library, entry) for entry in library.lists.entries(item_list)[offset:])
-        entries, cursor = paging.page(item_list.id, paging.numbered(rows, offset))
-        return Reply({"list": views.list_row(library, item_list), "entries": entries, "nextCursor": cursor})
+        at, head = library.lists.positions(item_list), views.list_row(library, item_list)
+        if after and any(reorderings != after[0] for reorderings, _ in at.values()):
+            raise CodedError("conflict", "The list was reordered after that page.", "Start again without a cursor.")
+        later = [entry for entry in library.lists.entries(item_list) if at[entry.item_id] > after]
+        entries, cursor = pager.rows(((at[it.item_id], _entry_row(library, it)) for it in later), beside=head)
+    return Reply({"list": head, "entries": entries, "nextCursor": cursor})
 
 
 def create_list(context: Context, arguments: NewList) -> Reply:

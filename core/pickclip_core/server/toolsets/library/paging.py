@@ -1,15 +1,17 @@
-"""Keeping a result near 8,000 tokens, and the cursor that leads to the rest."""
+"""Keeping a result near 8,000 tokens, and the cursor that leads to the rest.
+
+A cursor holds the last row's position in the order, not a count, so that changes between pages shift nothing.
+"""
 
 import base64
-import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
 import pydantic
 
-from pickclip_core.library.finding import Position
+from pickclip_core.server.toolsets import budget
 from pickclip_core.server.toolsets.arguments import ArgumentsError
-from pickclip_core.server.toolsets.budget import as_text
+from pickclip_core.server.toolsets.declaration import Context
 
 ROW_CHARACTERS = 32_000
 TEXT_CHARACTERS = 80_000
@@ -18,50 +20,72 @@ Cursor = Annotated[str | None, pydantic.Field(max_length=2000, description="The 
 Row = dict[str, Any]
 
 _Number = Annotated[float, pydantic.Field(ge=-1e15, le=1e15)]
-_CURSOR = pydantic.TypeAdapter(tuple[str, tuple[_Number, ...]])
+_CURSOR = pydantic.TypeAdapter(tuple[str, tuple[_Number | str, ...]])
 
 
-def cursor_at(listing: str, position: Position) -> str:
-    return base64.urlsafe_b64encode(json.dumps([listing, position]).encode()).decode().rstrip("=")
+class Pager:
+    """Pages of one listing. Characters are counted as JSON spells them."""
+
+    def __init__(self, context: Context, listing: str) -> None:
+        self._listing = listing
+        # A character takes up to four bytes, and one result can hold both rows and text.
+        share = min(1, budget.room(context) / (4 * (ROW_CHARACTERS + TEXT_CHARACTERS)))
+        self.row_room, self._text_room = int(ROW_CHARACTERS * share), int(TEXT_CHARACTERS * share)
+
+    def made(self, cursor: str) -> bool:
+        return self._decoded(cursor) is not None
+
+    def position(self, cursor: str | None, *shape: type) -> tuple[Any, ...] | None:
+        if not cursor:
+            return None
+        if (position := self._decoded(cursor)) is None or tuple(map(type, position)) != shape:
+            raise ArgumentsError("That cursor is not from this listing.", "Leave it out to start again.")
+        return position
+
+    def offset(self, cursor: str | None) -> int:
+        position = self.position(cursor, float)
+        return max(0, int(position[0])) if position else 0
+
+    def rows(
+        self, rows: Iterable[tuple[Sequence[float | str], Row]], limit: int | None = None, *, beside: object = ""
+    ) -> tuple[list[Row], str | None]:
+        """As many as fit beside the rest of the result, at least one, and the cursor if there are more."""
+        kept: list[Row] = []
+        last: Sequence[float | str] = ()
+        used = size(beside)
+        for position, row in rows:
+            used += size(row) + 1
+            if kept and (used > self.row_room or len(kept) == limit):
+                return kept, self._cursor(last)
+            kept.append(row)
+            last = position
+        return kept, None
+
+    def text(self, text: str, offset: int = 0) -> tuple[str, str | None]:
+        """Cut after a line, where the second half of the page has a line break."""
+        part = text[offset : offset + self._text_room]
+        while (used := size(part) - size("")) > self._text_room:
+            part = part[: len(part) * self._text_room // used]
+        if offset + len(part) >= len(text):
+            return part, None
+        part = part[: part.rfind("\n", len(part) // 2) + 1 or None]
+        return part, self._cursor([offset + len(part)])
+
+    def _cursor(self, position: Sequence[float | str]) -> str:
+        return base64.urlsafe_b64encode(budget.as_text([self._listing, position]).encode()).decode().rstrip("=")
+
+    def _decoded(self, cursor: str) -> tuple[Any, ...] | None:
+        try:
+            listing, position = _CURSOR.validate_json(base64.urlsafe_b64decode(cursor + "=="))
+        except ValueError:
+            return None
+        return position if listing == self._listing else None
 
 
-def position_of(listing: str, cursor: str | None, length: int) -> Position | None:
-    if not cursor:
-        return None
-    try:
-        made_for, position = _CURSOR.validate_json(base64.urlsafe_b64decode(cursor + "=="))
-        if made_for == listing and len(position) == length:
-            return position
-    except ValueError:
-        pass
-    raise ArgumentsError("That cursor is not from this listing.", "Leave it out to start again.")
+def size(data: object) -> int:
+    return len(budget.as_text(data))
 
 
-def offset_of(listing: str, cursor: str | None) -> int:
-    position = position_of(listing, cursor, 1)
-    return max(0, int(position[0])) if position else 0
-
-
-def page(listing: str, rows: Iterable[tuple[Position, Row]], limit: int | None = None) -> tuple[list[Row], str | None]:
-    """As many rows as fit, at least one, and the cursor if `rows` has more."""
-    kept: list[Row] = []
-    size, last = 0, tuple[float, ...]()
-    for position, row in rows:
-        size += len(as_text(row))
-        if kept and (size > ROW_CHARACTERS or len(kept) == limit):
-            return kept, cursor_at(listing, last)
-        kept.append(row)
-        last = position
-    return kept, None
-
-
-def numbered(rows: Iterable[Row], offset: int = 0) -> Iterable[tuple[Position, Row]]:
+def numbered(rows: Iterable[Row], offset: int = 0) -> Iterable[tuple[tuple[int], Row]]:
+    """Positions for rows that are only ever added at the end."""
     return (((number,), row) for number, row in enumerate(rows, offset + 1))
-
-
-def text_page(listing: str, text: str, offset: int) -> tuple[str, str | None]:
-    """Cut after a line, where the second half of the page has a line break."""
-    if (end := offset + TEXT_CHARACTERS) >= len(text):
-        return text[offset:], None
-    end = text.rfind("\n", offset + TEXT_CHARACTERS // 2, end) + 1 or end
-    return text[offset:end], cursor_at(listing, (end,))

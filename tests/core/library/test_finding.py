@@ -1,0 +1,48 @@
+"""Whatever is typed as a query is text."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pickclip_core.home import Home
+from pickclip_core.library import finding
+from pickclip_core.library.model import Item
+from pickclip_core.library.store import open_library
+
+KEPT = {
+    "Plain": "Cats and dogs were running near the river.",
+    "Accents": "Un CAFÉ à la Straße, not tea.",
+    "Scripts": "今日は東京の天気です。 한국어를 배워요. हिन्दी भाषा Привет",
+    'Say "hi" :-) 100%': "nul\0byte foo-bar don't",
+}
+PLAIN, ACCENTS, SCRIPTS, MARKS = KEPT
+
+
+@pytest.fixture(scope="module")
+def titles(tmp_path_factory):
+    with open_library(Home(tmp_path_factory.mktemp("data")), writer="user") as library:
+        for number, (title, text) in enumerate(KEPT.items()):
+            item = library.items.put(Item(str(number), "note", title), text=text)
+        library.tags.attach(item, [library.tags.ensure("keepsake", "user")[0]], "user")
+        yield lambda query: [it.title for _, it in finding.search(library, query, finding.Filter(), None, 9)[1]]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        *((query, [PLAIN]) for query in ("dogs cat", "runs", "cats AND dogs", "NEAR(the", '"river', "^dogs*", "lai")),
+        *((query, [PLAIN]) for query in ("lai river", "cats - dogs", "-cats")),
+        *((query, [ACCENTS]) for query in ("cafe", "cafe\u0301", "STRASSE", "NOT tea")),
+        *((query, [SCRIPTS]) for query in ("東京", "天気 今日", "한국어", "हिन्दी", "привет")),
+        *((query, [MARKS]) for query in ('"', ":-)", "%", "nul\0byte", "foo-bar", "don't", "keepsake byte")),
+        *((query, []) for query in ("cats OR tea", "riv*", "text:cats", "京東", "*", "_", "\0", "\u0301", "cats tea")),
+        pytest.param(" ".join(chr(0x4E00 + number) for number in range(250)), [], id="250 words"),
+    ],
+)
+def test_a_query_finds_what_has_its_words(titles, query, found):
+    assert titles(query) == found
+
+
+@given(st.text(st.sampled_from("\"'*^:(){}+-, \0aNOT語") | st.characters(codec="utf-8"), max_size=12))
+def test_no_query_is_a_syntax_error(titles, query):
+    assert set(titles(query)) <= set(KEPT)
