@@ -10,6 +10,8 @@ from fnmatch import fnmatch
 import pytest
 
 from pickclip_bridge.home import ENDPOINTS
+from pickclip_core.library.model import ItemList, new_id
+from pickclip_core.library.store import open_library
 from tests.support import forwarder
 from tests.support.bridge import LEGACY, MODERN
 from tests.support.offline import offline_user
@@ -99,6 +101,8 @@ def judge(tmp_path_factory):
         user.setup("settings", "set", "clipboard.backend", "embedded")
         user.setup("enable")
         user.setup("enable", *OFFERED)
+        with open_library(user.data, writer="user") as library:  # the caching scenario reads a listed resource
+            library.lists.put(ItemList(new_id(), "Reading", None, "user"))
         command = [*user.enter, sys.executable, "-I", forwarder.__file__, user.data.root / "mcp.json"]
         with subprocess.Popen(command, env=user.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             try:

@@ -37,10 +37,7 @@ class Tags:
         found = {each: self.find(each) for each in ids_or_names}
         if unknown := [each for each, tag in found.items() if tag is None]:
             by_name = {fold(tag.name): tag for tag in self.all()}
-            near = {
-                each: [by_name[name] for name in difflib.get_close_matches(fold(each), by_name, n=3, cutoff=0.3)]
-                for each in unknown[:_MOST_EXPLAINED]
-            }
+            near = {each: [by_name[name] for name in _nearest(each, by_name)] for each in unknown[:_MOST_EXPLAINED]}
             raise CodedError(
                 "unknown_tags",
                 f"There is no tag {', '.join(map(repr, near))}, so nothing was done.",
@@ -102,6 +99,10 @@ class Tags:
     def _select(self, where: str, *values: object) -> list[Tag]:
         sql = f"SELECT id, name, made_by, created_at FROM tags WHERE {where} ORDER BY folded_name"
         return [Tag(*row) for row in self._db.execute(sql, values)]
+
+
+def _nearest(typed: str, names: Iterable[str]) -> list[str]:
+    return difflib.get_close_matches(fold(typed)[:MAX_TAG], names, n=3, cutoff=0.3)
 
 
 def _tidied(name: str) -> str:

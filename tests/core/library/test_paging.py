@@ -87,7 +87,7 @@ def test_tags_and_lists_come_in_pages(agent):
         pages.append(agent.result("resources/list", {"cursor": cursor}))
     assert [row["uri"] for row in gathered(pages, "resources")] == [f"list://{each}" for each in lists]
     assert agent.request("resources/list", {"cursor": "x"})["error"]["code"] == -32602
-    unknown = [f"m{number:099}" for number in range(100)]
+    unknown = [f"m{number}".ljust(100, "z") for number in range(100)]
     patch = {"addTagIds": unknown[:50], "removeTagIds": unknown[50:]}
     assert len(agent.error("batch_update", itemIds=lists[:1], patch=patch)) < BUDGET
 
