@@ -4,11 +4,12 @@ import gc
 import importlib
 import io
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
 from types import ModuleType
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
@@ -34,15 +35,12 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self._names:
             return None
-        module = "import_" if cmd_name == "import" else cmd_name
+        module = "import_" if cmd_name == "import" else cmd_name.replace("-", "_")
         command: click.Command = _import_for_good(f"{self._package}.{module}").command
         return command
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
-        if sys.platform == "win32":
-            for stream in (sys.stdout, sys.stderr):
-                if isinstance(stream, io.TextIOWrapper):  # a pipe gets a legacy code page, which lacks most letters
-                    stream.reconfigure(encoding="utf-8", errors=stream.errors)
+        _prepare_streams()
         # Or click would expand ~, %NAME% and * in a person's text.
         return super().main(*args, **{"windows_expand_args": False, **kwargs})
 
@@ -53,7 +51,26 @@ class Commands(click.Group):
             raise  # click ends quietly, as `| head` expects
         except (PickclipError, OSError) as error:
             report(error)
+            try:
+                sys.stdout.flush()
+            except OSError:  # or Python would meet the full disk again as it exits
+                _discard(sys.stdout)
             ctx.exit(1)
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by whoever started us, as some hotkey daemons do
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # On Windows a pipe gets a legacy code page, which lacks most letters.
+            stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="backslashreplace")
+
+
+def _discard(stream: TextIO) -> None:
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def _import_for_good(name: str) -> ModuleType:
@@ -77,7 +94,15 @@ def counted(count: int, thing: str) -> str:
 
 def say(message: str) -> None:
     """A message for the person, on stderr."""
-    click.echo(inert(message), err=True)
+    narrate(message, err=True)
+
+
+def narrate(message: str, *, err: bool = False) -> None:
+    """Tell of work in progress. A reader that has left, as `| head` does, must not leave that work half done."""
+    try:
+        click.echo(inert(message), err=err)
+    except BrokenPipeError:
+        _discard(sys.stderr if err else sys.stdout)
 
 
 def report(error: PickclipError | OSError) -> None:

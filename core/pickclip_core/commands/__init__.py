@@ -29,6 +29,7 @@ NAMES = (
     "run",
     "actions",
     "vault",
+    "library",
     "serve",
 )
 

@@ -19,6 +19,7 @@ from pickclip_core.files import obstacle
 from pickclip_core.history import retention
 from pickclip_core.history.recorder import Recorder
 from pickclip_core.home import Home
+from pickclip_core.library.pages import PageFetcher
 from pickclip_core.server.app import App, Verb
 from pickclip_core.server.listener import Listener
 from pickclip_core.server.publication import Publication
@@ -40,6 +41,7 @@ class Daemon:
         self._secret = secrets.token_urlsafe(32)
         self._publication = Publication(home, self._secret)
         self._token = token.Holder(home)
+        self._pages = PageFetcher(home)
         self._listener: Listener | None = None
         self._port_problem: str | None = None
         self._changing = threading.Lock()
@@ -90,6 +92,7 @@ class Daemon:
             self._publication.publish(self._listener.port, install_token)
             if earlier and earlier is not self._listener:
                 earlier.close()
+        self._pages.follow_setting()
         retention.sweep(self._home)
         return {}
 

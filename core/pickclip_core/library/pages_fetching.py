@@ -1,0 +1,129 @@
+"""Fetching one pending item's page, and keeping what it tells."""
+
+import dataclasses
+import json
+import logging
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from typing import Any
+
+from pickclip_core import outbound
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+from pickclip_core.library import addresses, pages
+from pickclip_core.library.model import Item
+from pickclip_core.library.saving import excerpt_of
+from pickclip_core.library.schema import LIBRARY
+from pickclip_core.library.store import Library, open_library
+
+log = logging.getLogger(__name__)
+
+MAX_BYTES = 5 << 20
+FETCH_SECONDS = 20.0
+EXTRACT_SECONDS = 30.0
+_READABLE = ("text/html", "application/xhtml+xml", "text/plain", "text/markdown", "")
+_ACCEPT = {"Accept": "text/html, application/xhtml+xml, */*;q=0.5"}
+
+
+class _PageError(Exception):
+    """Its message is fit for the log."""
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str | None = None
+    description: str | None = None
+    site_name: str | None = None
+    author: str | None = None
+    text: str | None = None
+    facts: dict[str, Any] = field(default_factory=dict)
+    media_type: str = ""
+
+
+def fetch_next(home: Home) -> bool:
+    """Whether an item was waiting. The newest goes first, since somebody may be about to read it."""
+    if not pages.is_on(home) or not LIBRARY.path(home).exists():
+        return False
+    with open_library(home) as library:
+        waiting = "extraction = 'pending' AND binned_at IS NULL"
+        item = next(library.items.select(waiting, order="saved_at DESC", limit=1), None)
+    if item is None:
+        return False
+    try:
+        page = _read(item.url or "")
+    except Exception as error:  # no page may hold up the others, and other messages can name the host
+        log.warning("A page was not kept: %s", error if isinstance(error, _PageError) else type(error).__name__)
+        page = None
+    if pages.is_on(home):
+        with open_library(home, writer="user") as library:
+            if (current := library.items.find(item.id)) and current.extraction == "pending":
+                _keep(library, current, page)
+    return True
+
+
+def _read(url: str) -> Page:
+    try:
+        reply = outbound.get(
+            url, policy=outbound.public_only, max_bytes=MAX_BYTES, seconds=FETCH_SECONDS, headers=_ACCEPT
+        )
+    except PickclipError as error:
+        is_refused = isinstance(error, outbound.RefusedError)
+        raise _PageError("its address is refused" if is_refused else "no whole reply came") from None
+    if not 200 <= reply.status < 300:
+        raise _PageError(f"the server answered {reply.status}")
+    if reply.media_type not in _READABLE:
+        return Page(media_type=reply.media_type)
+    if reply.truncated:
+        raise _PageError(f"it is larger than {MAX_BYTES >> 20} MiB")
+    return _extract(reply)
+
+
+def _extract(reply: outbound.Response) -> Page:
+    """In a process of its own: a page can take any time and memory to parse, and the parser is large."""
+    about = {"url": str(reply.url), "type": reply.media_type, "charset": reply.charset, "seconds": EXTRACT_SECONDS}
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", f"{__package__}.pages_extraction"],
+            input=json.dumps(about).encode() + b"\n" + reply.body,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            timeout=EXTRACT_SECONDS,
+            check=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except subprocess.TimeoutExpired:
+        raise _PageError("it took too long to read") from None
+    except subprocess.CalledProcessError:
+        raise _PageError("it could not be read") from None
+    return Page(**json.loads(done.stdout))
+
+
+def _keep(library: Library, item: Item, page: Page | None) -> None:
+    """Not a touch, and not a change by anybody."""
+    if page is None or item.url is None:
+        library.items.put(dataclasses.replace(item, extraction="failed"))
+        return
+    text = library.items.text(item) or page.text
+    kept = dataclasses.replace(
+        item,
+        title=page.title if page.title and item.title == addresses.stand_in_title(item.url) else item.title,
+        excerpt=excerpt_of(page.description or text or "") or item.excerpt,
+        site_name=page.site_name or item.site_name,
+        author=page.author or item.author,
+        word_count=len(text.split()) if text else None,
+        facts=item.facts | page.facts | ({"pdfUrl": item.url} if page.media_type == "application/pdf" else {}),
+        preview=_preview(page) or item.preview if item.preview == "reader" else item.preview,
+        extraction="done",
+    )
+    library.items.put(kept, text=text)
+
+
+def _preview(page: Page) -> str | None:
+    if page.media_type == "application/pdf":
+        return "document"
+    if page.media_type.startswith(("audio/", "video/")):
+        return "player"
+    if page.facts.get("article"):
+        return None
+    return "product" if "price" in page.facts else "player" if "seconds" in page.facts else None
