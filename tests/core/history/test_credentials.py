@@ -21,6 +21,10 @@ FILLER = "aB3" * 40
         ("sk_live_", FILLER[:24]),
         ("xoxb-", "1234567890-" + FILLER[:24]),
         ("AKIA", "ABCDEFGHIJKLMNOP"),
+        ("---- BEGIN ", "SSH2 ENCRYPTED PRIVATE KEY ----"),
+        ("xapp-", "1-A012345-" + FILLER[:40]),
+        ("ya29.", FILLER),
+        ("GOCSPX-", FILLER[:28]),
         ("AIza", FILLER[:35]),
         ("eyJ", f"{FILLER[:20]}.eyJ{FILLER[:30]}.{FILLER[:43]}"),
         (token.PREFIX, FILLER[:43]),
@@ -32,6 +36,12 @@ FILLER = "aB3" * 40
 @pytest.mark.parametrize("around", ["{}", "{}\n", 'export MY_KEY="{}"', "Authorization: Bearer {} "])
 def test_a_credential_is_found_wherever_it_stands(prefix, rest, around):
     assert holds_credential(around.format(prefix + rest))
+
+
+@pytest.mark.parametrize("credential", ["-----BEGIN " + "PRIVATE KEY-----", "ghp_" + FILLER[:36]], ids=["key", "token"])
+@pytest.mark.parametrize("before", [r'"CERTIFICATE-----\n', r"token\u003d", "Bearer%20", "\x1b[1;32m", "\x1b[0m"])
+def test_a_credential_is_found_after_an_escape(before, credential):
+    assert holds_credential(before + credential)
 
 
 @pytest.mark.parametrize(
