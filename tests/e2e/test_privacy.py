@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from pickclip_core.clipboard.backend import Text
 from pickclip_core.history import pausing
+from pickclip_core.history.store import open_history
 from tests.support.bridge import Bridge
 from tests.support.desktops import picture
 from tests.support.user import User, eventually
@@ -245,3 +247,14 @@ def test_odd_bytes_are_stored_listed_and_restored_without_mojibake(user, xserver
     xserver.copy("other")
     user.pickclip("show", clip["id"], "--copy")
     assert xserver.paste() == text.encode()
+
+
+def test_a_deleted_copy_does_not_come_back_when_it_was_not_the_newest_clip(user, xserver, bridge):
+    xserver.copy("regrettable")
+    current(bridge)
+    with open_history(user.data) as history:
+        history.add(Text("imported"))
+    user.pickclip("delete", user.history()[1]["id"])
+    user.setup("agent", "restart")
+    assert_withheld(bridge, "deleted")
+    assert previews(user) == ["imported"]

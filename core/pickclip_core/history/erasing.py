@@ -13,8 +13,7 @@ from pickclip_core.home import Home
 def erase(home: Home, clips: Sequence[Clip]) -> str | None:
     """Gives a warning if traces may be left."""
     with open_history(home) as history:
-        if {clip.id for clip in history.recent(1)} & {clip.id for clip in clips}:
-            unrecorded.note(home)
+        unrecorded.note(home)  # any clip may be the current copy: an import, for one, can put others above it
         history.delete(clips)
     return _scrub(home)
 
