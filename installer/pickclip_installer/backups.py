@@ -5,6 +5,7 @@ import hashlib
 import os
 import time
 from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
 from pickclip_core.files import write_private
@@ -12,6 +13,7 @@ from pickclip_core.home import Home
 
 KEPT = 10
 _STAMP = "%Y%m%dT%H%M%SZ"
+_written: ContextVar[dict[Path, bytes]] = ContextVar("written")
 
 
 def of(home: Home, config: Path) -> list[Path]:
@@ -28,8 +30,25 @@ def moment(backup: Path) -> str:
 
 
 @contextlib.contextmanager
+def as_one_edit() -> Iterator[None]:
+    """A file that changes twice in the block is not backed up in between, so that `restore` undoes both changes."""
+    token = _written.set({})
+    try:
+        yield
+    finally:
+        _written.reset(token)
+
+
+def note_written(config: Path, data: bytes) -> None:
+    _written.get({})[config] = data
+
+
+@contextlib.contextmanager
 def taken(home: Home, config: Path, data: bytes) -> Iterator[None]:
     """Back `data` up for the edit made in the block. An edit that fails does not push out an older backup."""
+    if _written.get({}).get(config) == data:
+        yield
+        return
     folder, earlier = _folder(home, config), of(home, config)
     home.create()
     for private in (folder.parent, folder):

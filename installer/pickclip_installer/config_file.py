@@ -95,6 +95,7 @@ def replace(home: Home, before: Snapshot, data: bytes, mode: int | None = None) 
                 _copy_permissions(before.real, temporary, mode)
             with _last_look(home, before):
                 rename_over(temporary, before.real)
+        backups.note_written(before.real, data)
     except OSError as error:
         raise PickclipError(
             f"{before.place.path} could not be written. {describe_os_error(error)}",

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
-import click
-
 from pickclip_core.errors import PickclipError
-from pickclip_core.terminal import inert, report, say
+from pickclip_core.terminal import narrate, report, say
+from pickclip_installer import backups
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class Result(Generic[AnyChange]):
     failed: list[AnyChange]
 
 
+@backups.as_one_edit()
 def carry_out(plan: Iterable[AnyChange], *, dry_run: bool) -> Result[AnyChange]:
     """A change that fails is reported, and does not stop the others."""
     result: Result[AnyChange] = Result([], [])
@@ -43,7 +43,7 @@ def carry_out(plan: Iterable[AnyChange], *, dry_run: bool) -> Result[AnyChange]:
             report(error)
             result.failed.append(change)
             continue
-        click.echo(inert(outcome.summary))
+        narrate(outcome.summary)
         for note in outcome.notes:
             say(note)
         result.done.append((change, outcome))

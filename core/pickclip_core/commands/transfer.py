@@ -27,6 +27,7 @@ def export_file(path: Path, *, yes: bool) -> Iterator[BinaryIO]:
     """Stdout for `-`; else a private file that takes the place of `path` only once it is whole."""
     if str(path) == "-":
         yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
         return
     if path.exists():
         if not path.is_file():
