@@ -67,7 +67,8 @@ def hand_over(home: Home, leaving: Receipt) -> None:
     """Entries that share a file leave in any order, so the last one must know what was made for the first."""
     for other in _load_all(home, f"{_digest(str(leaving.slot.place.path))}-*.json"):
         if other.slot.place == leaving.slot.place and other.slot.key != leaving.slot.key:
-            other = dataclasses.replace(other, undo=other.undo or leaving.undo)
+            own = {name: fact for name, fact in other.undo.items() if fact != 0}
+            other = dataclasses.replace(other, undo=leaving.undo | own)
         if other.slot.key != leaving.slot.key:
             created, mode = other.created or leaving.created, other.mode or leaving.mode
             save(home, dataclasses.replace(other, created=created, mode=mode))
