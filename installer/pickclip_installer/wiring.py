@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pickclip_bridge.home import ENDPOINTS
 from pickclip_core.access import keys, token
-from pickclip_core.access.scopes import READ_SCOPES
+from pickclip_core.access.scopes import READ_SCOPES, SCOPES
 from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
 from pickclip_installer.bridge import EntryOptions, Launch, Transport, arguments
@@ -26,7 +26,8 @@ _PORTS = range(27415, 27515)
 class Wiring:
     link: Launch | Remote
     port: int | None = None
-    new_key: bool = False
+    new_key: frozenset[str] = frozenset()
+    """The scopes of a key that is yet to be saved."""
 
     @property
     def address(self) -> str:
@@ -54,7 +55,7 @@ class Wiring:
         from pickclip_core import control, settings
 
         if self.new_key and self.secret:
-            keys.save(home, key_name, self.secret, READ_SCOPES)
+            keys.save(home, key_name, self.secret, self.new_key)
         if settings.Settings(home)[settings.PORT] != self.port:
             settings.change(home, settings.PORT, self.port)
             control.reload(home)
@@ -73,7 +74,8 @@ def wire(
     if options.read_only:
         if held and keys.find(home, held):
             return Wiring(Remote(url, held), port)
-        return Wiring(Remote(url, keys.new_secret()), port, new_key=True)
+        scopes = frozenset(name for name in READ_SCOPES if SCOPES[name].toolset == options.toolset)
+        return Wiring(Remote(url, keys.new_secret()), port, new_key=scopes)
     if slot.shape.helper_key:
         return Wiring(Remote(url, helper=headers_command(home, program)), port)
     if held and token.matches(home, held):
