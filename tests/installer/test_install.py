@@ -139,3 +139,9 @@ def test_client_states(user, monkeypatch):
     for text, state in [("{}", "missing"), ("{", "unreadable"), ('{"mcpServers": {"Pickclip": {}}}', "foreign")]:
         path.write_text(text)
         assert states()["cursor"] == state
+
+
+def test_install_during_a_pause_does_not_claim_to_record(user):
+    user.pickclip("pause")
+    said = user.setup("install", "cursor", "--no-agent").stdout
+    assert "Recording is paused until `pickclip resume`." in said and "records what you copy" not in said

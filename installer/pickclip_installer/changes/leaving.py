@@ -10,6 +10,8 @@ from pickclip_core.errors import PickclipError, explained
 from pickclip_core.home import Home
 from pickclip_installer.plan import Outcome
 
+PURGED = "your clipboard history, custom actions, vault, library, keys, settings and config backups"
+
 
 @dataclass(frozen=True)
 class StopServing:
@@ -30,7 +32,7 @@ class PurgeData:
     home: Home
 
     def preview(self) -> Outcome:
-        return Outcome(f"Would delete {self.home.private}: the history, settings and backups, and the token.")
+        return Outcome(f"Would delete {self.home.private}: {PURGED}.")
 
     def apply(self) -> Outcome:
         notes = self._clear_keyring() + self._clear_vault_secrets()

@@ -8,8 +8,9 @@ from pickclip_core.access import switches
 from pickclip_core.access.scopes import READ_SCOPES, SCOPES
 from pickclip_core.clipboard.desktops import caveat
 from pickclip_core.errors import PickclipError
+from pickclip_core.history import pausing
 from pickclip_core.home import Home
-from pickclip_installer.bridge import EntryOptions
+from pickclip_installer.bridge import DEFAULT_TOOLSET, EntryOptions
 from pickclip_installer.entries import Found, inspect
 from pickclip_installer.handshake import HandshakeError, handshake
 from pickclip_installer.http_handshake import http_handshake
@@ -24,7 +25,8 @@ class StartServing:
     toolsets: Sequence[str] = ()
 
     def preview(self) -> Outcome:
-        return Outcome("Would switch AI Tools on and start Pickclip, which records what you copy.")
+        more = "".join(f" and the {name}" for name in self.toolsets if name != DEFAULT_TOOLSET)
+        return Outcome(f"Would switch AI Tools{more} on and start Pickclip, which records what you copy.")
 
     def apply(self) -> Outcome:
         switches.turn_on(self.home, [switches.AI_TOOLS, *self.toolsets])
@@ -33,6 +35,8 @@ class StartServing:
             summary = "AI Tools is on and Pickclip is running, but it cannot reach the clipboard."
             return Outcome(summary, notes=tuple(daemon.problems))
         notes = tuple(filter(None, (caveat(daemon.backend), *daemon.problems)))
+        if until := pausing.paused_until(self.home):
+            return Outcome(f"AI Tools is on and Pickclip is running. {pausing.describe(until)}", notes=notes)
         return Outcome("AI Tools is on. Pickclip is running and records what you copy.", notes=notes)
 
 
@@ -45,7 +49,7 @@ class ProveEntry:
     machine: Machine
 
     def preview(self) -> Outcome:
-        return Outcome(f"Would test the entry in {self.slot}.", changed=False)
+        return Outcome(f"Would test {self.slot.name} in {self.slot}.", changed=False)
 
     def apply(self) -> Outcome:
         found, title = inspect(self.home, self.slot), self.slot.client.title
@@ -61,8 +65,8 @@ class ProveEntry:
                 f"The daemon's log is {self.home.log}.",
             ) from error
         abilities = what_it_allows(self.home, found.options)
-        summary = f"Tested the entry: it connects and offers {len(tools)} tools. {title} can {abilities}."
-        return Outcome(summary, changed=False)
+        summary = f"Tested {self.slot.name}: it connects and offers {len(tools)} tools."
+        return Outcome(f"{summary} With it, {title} can {abilities}.", changed=False)
 
 
 def tools_behind(home: Home, found: Found, machine: Machine) -> list[str]:

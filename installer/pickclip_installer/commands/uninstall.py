@@ -12,7 +12,7 @@ from pickclip_installer import receipts, remarks
 from pickclip_installer.bridge import DEFAULT_TOOLSET
 from pickclip_installer.changes.agent import RemoveAgent
 from pickclip_installer.changes.edits import RemoveEntry
-from pickclip_installer.changes.leaving import PurgeData, StopServing
+from pickclip_installer.changes.leaving import PURGED, PurgeData, StopServing
 from pickclip_installer.clients import CLIENTS
 from pickclip_installer.clients.client import Scope
 from pickclip_installer.commands.targets import (
@@ -60,7 +60,7 @@ def command(
         raise click.UsageError("--purge deletes what every entry relies on, so it goes with --all alone.")
     home, machine = Home.find(), Machine.current()
     if purge and not dry_run:
-        confirm(f"Delete your clipboard history, settings and config backups in {home.private}?", yes=yes)
+        confirm(f"Delete {PURGED} in {home.private}?", yes=yes)
 
     if every:
         slots = _everywhere(home, machine, toolsets or TOOLSETS)
@@ -98,7 +98,7 @@ def _leave(home: Home, *, purge: bool, entries_left: bool, dry_run: bool) -> boo
     if carry_out([StopServing(home)], dry_run=dry_run).failed and not purge:
         return False
     if not purge:
-        say("Your history is kept. `pickclip-setup uninstall --all --purge` deletes it.")
+        say(f"Your history is kept. `pickclip-setup uninstall --all --purge` deletes {PURGED}.")
     elif entries_left:
         say("Nothing was deleted, since what could not be removed still needs the data folder.")
     else:
