@@ -10,6 +10,8 @@ _SHAPES = (
     (r"AGE-SECRET-KEY-1", r"[0-9A-Z]{58}"),
     (r"pickclip_", r"(?:temporary\.)?(?=[a-z_]{0,42}[A-Z0-9-])[\w-]{43}(?![\w-])"),
     (r"pk_live_", r"[\w-]{43}(?![\w-])"),
+    (r"pk_access_", r"[\w-]{43}(?![\w-])"),
+    (r"pk_refresh_", r"[\w-]{32}\.[\w-]{43}"),
     (r"gh", r"[pousr]_[A-Za-z0-9]{36}"),
     (r"github_pat_", r"\w{60}"),
     (r"glpat-", r"[\w-]{20}"),

@@ -30,6 +30,8 @@ FILLER = "aB3" * 40
         (token.PREFIX, FILLER[:43]),
         (token.TEMPORARY_PREFIX, FILLER[:43]),
         (keys.PREFIX, FILLER[:43]),
+        ("pk_access_", FILLER[:43]),
+        ("pk_refresh_", f"{FILLER[:32]}.{FILLER[:43]}"),
     ],
     ids=lambda value: value[:8],
 )
