@@ -61,11 +61,16 @@ def create(name: str, instructions: str | None, script: BinaryIO | None, as_json
 @click.option("--name", type=text_argument, help="A new name.")
 @click.option("--instructions", type=text_argument, help="New instructions, which rebuild the action.")
 @_field_options
-def edit(action: str, script: BinaryIO | None, as_json: bool, **fields: str | None) -> None:
+@yes_option
+def edit(action: str, script: BinaryIO | None, as_json: bool, yes: bool, **fields: str | None) -> None:
     """Change an action, given by its name or id."""
     if script is None and all(value is None for value in fields.values()):
         raise click.UsageError("Say what to change.")
     with open_actions(Home.find()) as actions:
+        found, wording = actions.get(action), fields["instructions"]
+        is_rebuilt = script is None and wording is not None and wording.strip() != found.instructions
+        if is_rebuilt and found.script not in (None, build(found.name, found.instructions).script):
+            confirm(f"New instructions replace the script that was written for {found.name!r}. Go on?", yes=yes)
         _report("Updated", actions.edit(action, script=_read(script), **fields), as_json)
 
 

@@ -59,6 +59,8 @@ def test_a_script_of_ones_own_lasts_until_the_instructions_change(user, saved):
     user.pickclip("actions", "edit", "count", "--name", "Length", "--engine", "auto", "--instructions", "Count")
     assert "engine" not in listed(user)[0]
     assert user.pickclip("run", "length", input="four").stdout == "4 ✓"
+    assert "replace the script" in user.pickclip("actions", "edit", "length", "--instructions", "x", status=1).stderr
+    user.pickclip("actions", "edit", "length", "--instructions", "lowercase", "--yes")
     user.pickclip("actions", "edit", "length", "--instructions", "uppercase")
     assert user.pickclip("run", "length", input="four").stdout == "FOUR"
 
