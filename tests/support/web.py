@@ -40,6 +40,9 @@ class _Handler(BaseHTTPRequestHandler):
     def page_ok(self, **_):
         self._reply(b'{"ok": true}', kind="application/json", Set_Cookie="id=crumbs")
 
+    def page_given(self, body, kind):
+        self._reply(body.encode(kind.partition("charset=")[2] or "utf-8"), kind=kind)
+
     def page_redirect(self, to=None, status=302):
         self._reply(status=int(status), Location=to or self.path)
 

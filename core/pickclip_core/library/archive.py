@@ -80,7 +80,7 @@ class _Item(_Strict):
     excerpt: str | None = None
     author: str | None = None
     word_count: int | None = pydantic.Field(None, ge=0, lt=1 << 32)
-    facts: dict[str, Any] = {}
+    facts: dict[str, Any] = pydantic.Field(default_factory=dict)
     extraction: Literal["pending", "done", "failed", "none"] = "none"
     source: Literal["mcp", "copied", "import", "api"] = "import"
     archive_reason: Literal["user", "expired", "bulk", "import"] | None = None
@@ -88,8 +88,8 @@ class _Item(_Strict):
     touched_at: _Time
     ai_changed_at: _Time | None = None
     binned_at: _Time | None = None
-    tags: list[_Tagging] = []
-    highlights: list[_Highlight] = []
+    tags: list[_Tagging] = pydantic.Field(default_factory=list)
+    highlights: list[_Highlight] = pydantic.Field(default_factory=list)
     text: str | None = None
 
     def item(self) -> Item:
@@ -101,8 +101,8 @@ class _Item(_Strict):
             json.dumps(self.facts, allow_nan=False)
         except ValueError:
             raise PickclipError("One of its facts is not a finite number.") from None
-        fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(Item)}
-        return Item(**fields | {"url": addresses.checked(self.url) if self.url else None})
+        item = Item(**{field.name: getattr(self, field.name) for field in dataclasses.fields(Item)})
+        return dataclasses.replace(item, url=addresses.checked(self.url) if self.url else None)
 
 
 class _Entry(_Strict):
@@ -119,7 +119,7 @@ class _List(_Strict):
     purpose: str | None = None
     made_by: Author
     active_at: _Time
-    entries: list[_Entry] = []
+    entries: list[_Entry] = pydantic.Field(default_factory=list)
 
 
 _LINE: pydantic.TypeAdapter[_Tag | _Item | _List | End] = pydantic.TypeAdapter(

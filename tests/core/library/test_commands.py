@@ -1,0 +1,113 @@
+import dataclasses
+import json
+
+import pytest
+
+from pickclip_core.commands.library import undo_ai
+from pickclip_core.errors import PickclipError
+from pickclip_core.library import editing, saving
+from pickclip_core.library.model import Item, ItemList, new_id, now
+from pickclip_core.library.store import open_library
+
+LINK = "https://example.com/post"
+
+
+def library(user, *args, **options):
+    return user.pickclip("library", *args, **options)
+
+
+def listed(user, *args):
+    return json.loads(library(user, *args, "--json").stdout)["items"]
+
+
+def saved_by_ai(home, url, *tags):
+    with open_library(home, writer="ai") as store:
+        filing = saving.Filing("mcp", tags=[store.tags.ensure(name, "ai")[0] for name in tags])
+        return saving.save_links(store, [url], filing).saved[0][0]
+
+
+def test_a_link_is_saved_filed_highlighted_and_found(user):
+    options = ["--title", "Café", "--note", "For Sunday", "--due", "2031-03-01T09:00Z", "--tag", "food"]
+    library(user, "add", f"{LINK}?utm_source=x", *options, "--list", "Weekend")
+    assert "Back in the Inbox" in library(user, "add", "example.com/post/", "--list", "weekend").stderr
+    (item,) = listed(user, "list", "--list", "Weekend")
+    assert (item["url"], item["title"], item["note"], item["tags"]) == (LINK, "Café", "For Sunday", ["food"])
+    assert (item["dueAt"][:16], item["extraction"]) == ("2031-03-01T09:00", "none")
+    library(user, "highlight", item["id"][:5].upper(), "--note", "True", input="Grind it fresh\n")
+    assert [each["id"] for each in listed(user, "search", "cafe", "grind")] == [item["id"]]
+    assert "List: Weekend\nHighlight: “Grind it fresh”\n    True\n" in library(user, "show", item["id"]).stdout
+    assert library(user, "list", "--lists").stdout.endswith("\t0/1\tWeekend\n")
+
+
+def test_add_takes_a_pipe_the_clipboard_or_a_clip_unless_it_is_hidden(user):
+    library(user, "add", input="See https://example.com/a and https://example.com/b.")
+    user.pickclip("copy", "notes.txt")
+    library(user, "add")
+    clip = user.history()[0]["id"]
+    library(user, "add", "--clip", clip, "--kind", "todo")
+    user.pickclip("hide", clip)
+    assert "hidden" in library(user, "add", "--clip", clip, status=1).stderr
+    assert [(each["kind"], each["title"], each["source"]) for each in listed(user, "list")] == [
+        ("todo", "notes.txt", "copied"),
+        ("note", "notes.txt", "copied"),
+        ("link", "example.com/b", "api"),
+        ("link", "example.com/a", "api"),
+    ]
+    assert "3 more" in library(user, "list", "-n", 1).stderr
+
+
+def test_a_refused_add_leaves_nothing_behind(user):
+    done = library(user, "add", "https://me:hunter2@example.com/", "--tag", "new", "--list", "New", status=1)
+    assert "password" in done.stderr and "hunter2" not in done.stderr
+    assert "2026-03-01" in library(user, "add", LINK, "--due", "1/2/26", status=2).stderr
+    with open_library(user.data) as store:
+        assert (store.tags.all(), store.lists.all(), list(store.items.select("TRUE"))) == ([], [], [])
+
+
+def test_restore_takes_unique_prefixes_and_all_or_none(user):
+    with open_library(user.data, writer="user") as store:
+        store.items.put(Item("aa1".ljust(24, "0"), "note", "Binned", status="later", binned_at=now()))
+        store.items.put(Item("aa2".ljust(24, "0"), "note", "Expired", status="archived"))
+        store.items.put(Item("bb".ljust(24, "0"), "note", "Fresh"))
+    assert "Several items" in library(user, "restore", "aa", status=1).stderr
+    assert "No item" in library(user, "show", "%", status=1).stderr
+    assert "nothing was restored" in library(user, "restore", "aa1", "bb", status=1).stderr
+    assert [each["title"] for each in listed(user, "list", "--bin")] == ["Binned"]
+    library(user, "restore", "aa1", "aa2")
+    assert [each["title"] for each in listed(user, "list", "--status", "later")] == ["Binned"]
+    assert {each["title"] for each in listed(user, "list")} == {"Expired", "Fresh"}
+
+
+def test_undo_ai_shows_asks_and_spares_what_the_person_adopted(user):
+    item = saved_by_ai(user.data, LINK, "guess", "good")
+    library(user, "add", LINK, "--tag", "good")
+    assert library(user, "list").stdout.endswith("\t[AI] example.com/post (guess [AI], good)\n")
+    asked = library(user, "undo-ai", status=1)
+    assert asked.stdout == f"{item.id[:8]}\tguess\texample.com/post\n" and "--yes" in asked.stderr
+    assert listed(user, "list")[0]["tagsByAi"] == ["guess"]
+    library(user, "undo-ai", "--yes")
+    with open_library(user.data) as store:
+        assert store.items.tag_names(item) == [tag.name for tag in store.tags.all()] == ["good"]
+    assert "No AI tool" in library(user, "undo-ai").stderr
+
+
+def test_undo_ai_removes_nothing_that_it_did_not_show(home, monkeypatch):
+    item = saved_by_ai(home, LINK, "shown")
+    monkeypatch.setenv("PICKCLIP_HOME", str(home.root))
+    monkeypatch.setattr(undo_ai, "confirm", lambda *_, **__: saved_by_ai(home, LINK, "later"))
+    with pytest.raises(PickclipError, match="added more since"):
+        undo_ai.command.callback(yes=False)
+    with open_library(home) as store:
+        assert store.items.tag_names(item) == ["shown", "later"]
+
+
+@pytest.mark.parametrize("args", [("show", "ID"), ("list", "--list", "LIST"), ("list", "--lists"), ("undo-ai", "-y")])
+def test_what_a_page_or_an_ai_wrote_is_marked_and_never_steers_the_terminal(user, args):
+    wild = "a\x1b]0;x\x07\x9b"
+    item = saved_by_ai(user.data, LINK, wild)
+    with open_library(user.data, writer="ai") as store:
+        store.items.put(dataclasses.replace(item, title=wild, author=wild, facts={"x": wild}), text=wild)
+        editing.add_to(store, made := store.lists.put(ItemList(new_id(), wild, None, "ai")), item, wild)
+    done = library(user, *({"ID": item.id, "LIST": made.id}.get(each, each) for each in args))
+    assert "a\\x1b]0;x\\x07\\x9b" in done.stdout and not {"\x1b", "\x07", "\x9b"} & set(done.stdout + done.stderr)
+    assert "[AI]" in done.stdout or args[0] == "undo-ai"

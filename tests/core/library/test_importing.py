@@ -1,0 +1,204 @@
+import dataclasses
+import io
+import json
+
+import pytest
+
+from pickclip_core import archive as history_archive
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+from pickclip_core.library import archive, bookmarks, editing, saving
+from pickclip_core.library.model import DAY, Highlight, ItemList, new_id, now
+from pickclip_core.library.store import open_library
+from pickclip_core.settings import FETCH_PAGES, change
+
+LINK = "https://example.com/post"
+HEAD = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
+<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">
+<TITLE>Bookmarks</TITLE>
+<H1>Bookmarks</H1>
+"""
+CHROME = f"""{HEAD}<DL><p>
+    <DT><H3 ADD_DATE="1600000000" PERSONAL_TOOLBAR_FOLDER="true">Bookmarks bar</H3>
+    <DL><p>
+        <DT><H3>Café &amp; tea</H3>
+        <DL><p>
+            <DT><A HREF="https://example.com/a?x=1&copy=2&region=eu" ADD_DATE="1600000001">It&#39;s &lt;A&gt;</A>
+        </DL><p>
+        <DT><A HREF="https://example.com/b" ADD_DATE="1600000002000000" ICON="data:image/png;base64,AAAA"></A>
+    </DL><p>
+    <DT><A HREF="https://example.com/c" ADD_DATE="1600000003">C</A>
+</DL><p>
+"""
+FIREFOX = f"""{HEAD}<DL><p>
+    <DT><A HREF="place:sort=8&maxResults=10">Most Visited</A>
+    <DT><H3>Work</H3>
+    <DD>For the day job
+    <DL><p>
+        <DT><A HREF="https://example.com/a?x=1&amp;y=2" ADD_DATE="1600000001" TAGS="rust,to read">A</A>
+        <DD>First line
+second line
+        <HR>
+        <DT><A HREF="javascript:alert(%22hi%22)">Greet</A>
+        <DD>Not about A
+    </DL><p>
+</DL>
+"""
+SAFARI = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
+\t<HTML>
+\t<Title>Bookmarks</Title>
+\t<H1>Bookmarks</H1>
+\t<DT><H3 FOLDED>Favourites</H3>
+\t<DL><p>
+\t\t<DT><A HREF="https://example.com/a">A</A>
+\t</DL><p>
+\t<DT><H3 FOLDED id="com.apple.ReadingList">Reading List</H3>
+\t<DL><p>
+\t\t<DT><A HREF="https://example.com/b">B</A>
+\t\t<DT><A HREF="https://example.com/a">A again</A>
+\t</DL><p>
+</HTML>
+"""
+
+
+def fill(home):
+    with open_library(home, writer="ai") as library:
+        reading = library.lists.put(ItemList(new_id(), "Reading", "For the train", "ai"))
+        library.tags.ensure("unused", "user")
+        filing = saving.Filing("mcp", title="Café", note="Theirs", tags=[library.tags.ensure("guess", "ai")[0]])
+        link = saving.save_links(library, [LINK], filing).saved[0][0]
+        link = dataclasses.replace(link, facts={"article": True}, author="A")
+        library.items.put(link, text="Kept\u2028\0 words\r\n")
+        library.items.highlight(link, Highlight("Kept", "Why"))
+        todo = saving.save_text(library, "Pack", saving.Filing("api", "todo", due_at=now())).saved[0][0]
+        library.tags.attach(todo, [library.tags.ensure("mine", "user")[0]], "user")
+        editing.add_to(library, reading, todo, None)
+        editing.add_to(library, reading, link, "Second")
+        editing.change(library, todo, status="done", binned_at=now())
+
+
+def rows(home):
+    with open_library(home) as library:
+        tables = ("items", "texts", "words", "highlights", "tags", "taggings", "lists", "entries")
+        return {name: sorted(map(repr, library.connection.execute(f"SELECT * FROM {name}"))) for name in tables}
+
+
+def exported(home):
+    archive.export(home, file := io.BytesIO(), lambda *_: None)
+    return file.getvalue()
+
+
+def take(home, html):
+    return bookmarks.import_(home, html, lambda *_: None)
+
+
+def contents(home):
+    with open_library(home) as library:
+        titles = {
+            each.name: [library.items.get(entry.item_id).title for entry in library.lists.entries(each)]
+            for each in library.lists.all()
+        }
+        return list(library.items.select("TRUE")), titles
+
+
+@pytest.fixture
+def other(tmp_path):
+    return Home(tmp_path / "other")
+
+
+def test_an_export_gives_the_same_library_and_adds_nothing_the_second_time(user, home):
+    fill(home)
+    windows_copy = b"\xef\xbb\xbf" + exported(home).replace(b"\n", b"\r\n")
+    assert "2 items and 1 list;" in user.pickclip("library", "import", "-", input=windows_copy).stderr
+    user.pickclip("library", "export", "out.jsonl")
+    assert "0 items and 0 lists; 2 here" in user.pickclip("library", "import", "out.jsonl").stderr
+    assert rows(user.data) == rows(home)
+
+
+def test_a_known_link_gains_only_what_it_lacks(home, other):
+    fill(home)
+    with open_library(other, writer="user") as library:
+        mine = saving.save_links(library, [LINK + "/"], saving.Filing("api", title="Mine", note="My note")).saved[0][0]
+        library.items.highlight(mine, Highlight("Kept", "My reason"))
+    tally = archive.import_(other, io.BytesIO(exported(home)))
+    assert (tally.counts["known"], tally.counts["other notes"], tally.problems) == (1, 1, [])
+    with open_library(other) as library:
+        assert library.items.get(mine.id) == mine
+        assert library.items.highlights(mine) == [Highlight("Kept", "My reason")]
+        assert library.items.text(mine).startswith("Kept") and library.items.tag_names(mine) == ["guess"]
+    assert contents(other)[1] == {"Reading": ["Mine"]}
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [{"url": "javascript:x"}, {"url": None}, {"status": "done"}, {"savedAt": -1}, {"id": "x"}, {"Note": "lost"}],
+)
+def test_a_bad_record_is_named_and_the_rest_is_taken(home, other, fault):
+    fill(home)
+    lines = exported(home).split(b"\n")
+    lines[4] = json.dumps(json.loads(lines[4]) | fault).encode()
+    (problem,) = archive.import_(other, io.BytesIO(b"\n".join(lines))).problems
+    assert problem.startswith("Line 5 was skipped.")
+    assert [item.title for item in contents(other)[0]] == ["Pack"]
+
+
+def test_a_short_newer_or_foreign_export_is_told_apart(home, other):
+    fill(home)
+    data = exported(home)
+    with pytest.raises(PickclipError, match="newer Pickclip"):
+        archive.import_(other, io.BytesIO(data.replace(b'"format":1', b'"format":2')))
+    with pytest.raises(PickclipError, match="neither a library export"):
+        archive.import_(other, io.BytesIO(data.replace(b"pickclip-library", b"pickclip")))
+    with pytest.raises(PickclipError, match="not a Pickclip export"):
+        history_archive.import_(other, io.BytesIO(data))
+    assert "cut short" in archive.import_(other, io.BytesIO(data[:-40])).problems[-1]
+
+
+def test_an_item_whose_time_in_the_bin_is_over_is_counted_and_left_out(home, other, monkeypatch):
+    fill(home)
+    monkeypatch.setattr(archive, "now", lambda: now() + 31 * DAY)
+    counts = archive.import_(other, io.BytesIO(exported(home))).counts
+    assert (counts["items"], counts["lapsed"]) == (1, 1)
+
+
+def test_chromes_bookmarks_keep_dates_and_folders_and_are_not_fetched(home):
+    change(home, FETCH_PAGES, True)
+    assert take(home, CHROME).problems == []
+    items, lists = contents(home)
+    assert items[0].url == "https://example.com/a?x=1&copy=2&region=eu"
+    assert [item.saved_at for item in items] == [1600000001, 1600000002, 1600000003]
+    assert {(item.status, item.archive_reason, item.extraction) for item in items} == {("archived", "import", "none")}
+    assert lists == {"Bookmarks bar / Café & tea": ["It's <A>"], "Bookmarks bar": ["example.com/b"]}
+    before = rows(home)
+    assert take(home, CHROME).counts == {"known": 3} and rows(home) == before
+
+
+def test_firefoxs_descriptions_and_tags_are_kept_and_what_is_no_link_is_named(user):
+    said = user.pickclip("library", "import", "-", input=FIREFOX.replace("\n", "\r\n"), status=1).stderr
+    assert "Line 6 was skipped. 'Most Visited' is one of Firefox's" in said and "'Greet' is a bookmarklet" in said
+    with open_library(user.data) as library:
+        (item,) = library.items.select("TRUE")
+        assert (item.url, item.note) == ("https://example.com/a?x=1&y=2", "First line\nsecond line")
+        assert library.items.tag_names(item) == ["rust", "to read"]
+        assert [(each.name, each.purpose) for each in library.lists.all()] == [("Work", "For the day job")]
+
+
+def test_safaris_reading_list_goes_to_later(home):
+    assert take(home, SAFARI).problems == []
+    items, lists = contents(home)
+    assert [(item.title, item.status) for item in items] == [("A", "archived"), ("B", "later")]
+    assert lists == {"Favourites": ["A"], "Reading List": ["B", "A"]}
+
+
+def test_a_folder_too_large_for_a_list_goes_on_in_another(home):
+    links = "".join(f'<DT><A HREF="https://example.com/{number}">{number}</A>\n' for number in range(1002))
+    for _ in range(2):
+        assert take(home, f"{HEAD}<DL><DT><H3>Big</H3><DL>{links}</DL></DL>").problems == []
+        assert {name: len(titles) for name, titles in contents(home)[1].items()} == {"Big": 1000, "Big (2)": 2}
+
+
+def test_a_web_page_is_refused_and_a_short_file_is_reported(home):
+    with pytest.raises(PickclipError, match="nor a bookmarks file"):
+        take(home, f'<html><dl><dt><a href="{LINK}">A</a></dl></html>')
+    tally = take(home, CHROME[: CHROME.index("</DL>")])
+    assert tally.counts["items"] == 1 and "cut short" in tally.problems[0]
