@@ -1,7 +1,5 @@
 """`--server`: the bridge to a Pickclip on another machine."""
 
-import ssl
-import subprocess
 import threading
 from http.server import ThreadingHTTPServer
 
@@ -9,30 +7,25 @@ import pytest
 
 from tests.bundle.standin import Request, StandIn
 from tests.support.bridge import Bridge
-from tests.support.programs import need
+from tests.support.tls import certificate, serve_with
 from tests.support.user import BRIDGE
 
 KEY = "pk_live_test"
 
 
 @pytest.fixture(scope="module")
-def certificate(tmp_path_factory):
-    pem = tmp_path_factory.mktemp("tls") / "both.pem"
-    words = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([need("openssl"), *words.split(), "-out", pem, "-keyout", pem], check=True, capture_output=True)
-    return pem
+def pem(tmp_path_factory):
+    return certificate(tmp_path_factory.mktemp("tls"), "IP:127.0.0.1")
 
 
 @pytest.fixture
-def far(user, certificate):
+def far(user, pem):
     """An HTTPS server that the user's bridge trusts and has the key for."""
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate)
     with ThreadingHTTPServer(("127.0.0.1", 0), Request) as server:
-        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        serve_with(server, pem)
         server.standin = standin = StandIn(user.data.layout)
         standin.token, standin.url = KEY, f"https://127.0.0.1:{server.server_port}"
-        user.bare_env |= {"PICKCLIP_API_KEY": f"{KEY}\n", "SSL_CERT_FILE": str(certificate)}
+        user.bare_env |= {"PICKCLIP_API_KEY": f"{KEY}\n", "SSL_CERT_FILE": str(pem)}
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield standin
         server.shutdown()
