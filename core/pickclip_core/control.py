@@ -37,10 +37,13 @@ class DaemonStatus:
     clipboard_problem: str | None = None
     port_problem: str | None = None
     discovery_problem: str | None = None
+    remote_port: int | None = None
+    remote_problem: str | None = None
 
     @property
     def problems(self) -> list[str]:
-        return [each for each in (self.clipboard_problem, self.port_problem, self.discovery_problem) if each]
+        problems = (self.clipboard_problem, self.port_problem, self.discovery_problem, self.remote_problem)
+        return [each for each in problems if each]
 
 
 def address(home: Home) -> Document:

@@ -111,6 +111,9 @@ def _mlx_model(value: Any) -> str:
 
 
 PORT = Setting("port", 0, _whole(0, 65535), "The daemon's port on 127.0.0.1; 0 takes a free one at each start.")
+REMOTE_PORT = Setting(
+    "remote.port", 24517, _whole(1, 65535), "The port on 127.0.0.1 for your tunnel, open while remote access is on."
+)
 BACKEND = Setting(
     "clipboard.backend",
     "auto",
@@ -205,4 +208,8 @@ def change(home: Home, setting: Setting[T], value: object) -> T:
     home.create()
     with document(home).edit() as stored:
         stored[setting.key] = parsed
+        if setting.key in (PORT.key, REMOTE_PORT.key) and (
+            stored.get(PORT.key) == stored.get(REMOTE_PORT.key, REMOTE_PORT.default)
+        ):
+            raise PickclipError("port and remote.port must differ: no tunnel may reach the first.", "Choose another.")
     return parsed

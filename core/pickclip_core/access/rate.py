@@ -1,4 +1,4 @@
-"""The rate limit of named keys."""
+"""The rate limit of named keys and grants."""
 
 import collections
 import math
@@ -12,16 +12,16 @@ WINDOW_SECONDS = 60
 class RateLimit:
     """A sliding window for each name. Refused requests do not count, so a client that keeps trying gets back in."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, clock: Callable[[], float] = time.monotonic, requests: int = REQUESTS) -> None:
         self._clock = clock
         self._admitted: dict[str, collections.deque[float]] = collections.defaultdict(
-            lambda: collections.deque(maxlen=REQUESTS)
+            lambda: collections.deque(maxlen=requests)
         )
 
     def seconds_to_wait(self, name: str) -> int:
         """0 if this request may go ahead, and then it is counted."""
         now, times = self._clock(), self._admitted[name]
-        if len(times) == REQUESTS and (left := times[0] + WINDOW_SECONDS - now) > 0:
+        if len(times) == times.maxlen and (left := times[0] + WINDOW_SECONDS - now) > 0:
             return math.ceil(left)
         times.append(now)
         return 0

@@ -50,5 +50,5 @@ class Credential:
     """Whoever a request's bearer token stands for."""
 
     key: str | None
-    """The name of the key; None for the install token."""
+    """The name of the key or grant; None for the install token."""
     scopes: frozenset[str]

@@ -1,6 +1,7 @@
 """Noting each tool call for `status`."""
 
 import logging
+import threading
 from urllib.parse import unquote
 
 import anyio
@@ -16,6 +17,8 @@ from pickclip_core.home import Home
 log = logging.getLogger(__name__)
 
 _SAVE_SECONDS = 1
+_saving = threading.Lock()
+"""Each listener has its own thread, and both add to one file."""
 
 
 class Activity:
@@ -37,6 +40,7 @@ class Activity:
         finally:  # also when the daemon stops
             self._unsaved = None
             try:
-                tally.save(self._home)
+                with _saving:
+                    tally.save(self._home)
             except (PickclipError, OSError) as error:
                 log.warning("The list of callers was not saved: %s", error)

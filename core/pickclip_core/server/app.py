@@ -1,12 +1,11 @@
 """The daemon's ASGI app: each request goes through the guard to a toolset or to the control route."""
 
-import asyncio
 import secrets
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import anyio.to_thread
-from anyio.abc import TaskGroup, TaskStatus
+from anyio.abc import TaskGroup
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -17,11 +16,9 @@ from pickclip_core.access import keys, token
 from pickclip_core.access.rate import RateLimit
 from pickclip_core.access.scopes import SCOPES, TOOLSETS, Credential
 from pickclip_core.errors import PickclipError, explained
-from pickclip_core.server import body, guard
-from pickclip_core.server.activity import Activity
-from pickclip_core.server.toolsets import registry
-from pickclip_core.server.toolsets.declaration import Context, Toolset
-from pickclip_core.server.toolsets.mcp_app import CREDENTIAL, mcp_app
+from pickclip_core.server import guard
+from pickclip_core.server.endpoints import Endpoints
+from pickclip_core.server.toolsets.declaration import Context
 
 Verb = Callable[[dict[str, Any]], dict[str, Any]]
 
@@ -29,15 +26,13 @@ _TOOLSET_AT = {ENDPOINTS[name]: name for name in TOOLSETS}
 
 
 class App:
-    def __init__(self, context: Context, verbs: Mapping[str, Verb], secret: str, tasks: TaskGroup) -> None:
+    def __init__(
+        self, context: Context, verbs: Mapping[str, Verb], secret: str, rate: RateLimit, tasks: TaskGroup
+    ) -> None:
         self._context = context
         self._verbs = verbs
         self._secret = secret
-        self._tasks = tasks
-        self._rate = RateLimit()
-        self._activity = Activity(context.home, tasks)
-        self._mounted: dict[str, ASGIApp] = {}
-        self._mounting = asyncio.Lock()
+        self._endpoints = Endpoints(context, rate, tasks)
         # Threads of their own, so that `stop` gets through while slow tools fill the shared pool.
         self._control_threads = anyio.CapacityLimiter(40)
 
@@ -61,27 +56,14 @@ class App:
             return await self._control(path.removeprefix(control.ROUTE), request)
         if (name := _TOOLSET_AT.get(path.rstrip("/"))) is None:
             raise guard.RefusedError(404, "There is nothing here. The MCP endpoint is /mcp.")
-        credential = request.scope[CREDENTIAL] = guard.admit(self._context.home, name, request.headers, self._identify)
-        toolset = registry.load(name)
-        guard.check_message(request.method, request.headers, toolset.max_body_bytes)
-        message = await body.read(request, toolset.max_body_bytes)
-        guard.check_rate(self._rate, credential)
-        async with self._mounting:
-            if name not in self._mounted:
-                self._mounted[name] = await self._tasks.start(self._mount, toolset)
-        return body.handing_on(message, self._mounted[name])
+        credential = guard.admit(self._context.home, name, request.headers, self._identify)
+        return await self._endpoints.answer(name, request, credential)
 
     def _identify(self, secret: str) -> Credential | None:
         if secret.startswith(keys.PREFIX):
             key = keys.find(self._context.home, secret)
             return Credential(key.name, key.scopes) if key else None
         return Credential(None, frozenset(SCOPES)) if token.matches(self._context.home, secret) else None
-
-    async def _mount(self, toolset: Toolset, *, task_status: TaskStatus[ASGIApp]) -> None:
-        manager = mcp_app(toolset, self._context, self._activity)
-        async with manager.run():
-            task_status.started(manager.handle_request)
-            await anyio.sleep_forever()
 
     async def _control(self, verb: str, request: Request) -> ASGIApp:
         if not secrets.compare_digest(guard.bearer(request.headers).encode(), self._secret.encode()):

@@ -12,6 +12,7 @@ from typing import Any
 
 from pickclip_core import control
 from pickclip_core.access import switches, token
+from pickclip_core.access.rate import RateLimit
 from pickclip_core.clipboard import desktops
 from pickclip_core.clipboard.watch import Clipboard
 from pickclip_core.errors import PickclipError
@@ -23,6 +24,7 @@ from pickclip_core.library.pages import PageFetcher
 from pickclip_core.server.app import App, Verb
 from pickclip_core.server.listener import Listener
 from pickclip_core.server.publication import Publication
+from pickclip_core.server.second_listener import SecondListener
 from pickclip_core.server.toolsets.clip_tools import withheld
 from pickclip_core.server.toolsets.declaration import Context
 from pickclip_core.settings import PORT, Settings
@@ -43,6 +45,8 @@ class Daemon:
         self._token = token.Holder(home)
         self._pages = PageFetcher(home)
         self._listener: Listener | None = None
+        self._rate = RateLimit()
+        self._remote = SecondListener(self._context, self._rate)
         self._port_problem: str | None = None
         self._changing = threading.Lock()
         self._leaving = False
@@ -78,6 +82,8 @@ class Daemon:
             clipboard_problem=self._clipboard.problem,
             port_problem=self._port_problem,
             discovery_problem=self._publication.problem,
+            remote_port=self._remote.port,
+            remote_problem=self._remote.problem,
         )
         return dataclasses.asdict(status)
 
@@ -92,6 +98,7 @@ class Daemon:
             self._publication.publish(self._listener.port, install_token)
             if earlier and earlier is not self._listener:
                 earlier.close()
+            self._remote.settle(self._listener.port)
         self._pages.follow_setting()
         retention.sweep(self._home)
         return {}
@@ -126,7 +133,7 @@ class Daemon:
         }
 
         def listen(port: int) -> Listener:
-            return Listener(port, lambda tasks: App(self._context, verbs, self._secret, tasks))
+            return Listener(port, lambda tasks: App(self._context, verbs, self._secret, self._rate, tasks))
 
         self._port_problem = None
         if self._listener and pinned in (0, self._listener.port):
@@ -149,6 +156,7 @@ class Daemon:
             self._publication.withdraw()
         if self._listener:
             self._listener.close()
+            self._remote.close()
             self._listener.wait()
         self._clipboard.stop()
 

@@ -24,11 +24,19 @@ class RefusedError(Exception):
         self.headers = headers
 
 
+def is_local_host(host: str) -> bool:
+    return bool(_LOCAL_HOST.fullmatch(host))
+
+
+def is_local_origin(origin: str) -> bool:
+    return bool(_LOCAL_ORIGIN.fullmatch(origin))
+
+
 def check_local(headers: Headers) -> None:
     """Keeps web pages out, also those whose name has been rebound to this machine."""
-    if not all(_LOCAL_ORIGIN.fullmatch(origin) for origin in headers.getlist("origin")):
+    if not all(is_local_origin(origin) for origin in headers.getlist("origin")):
         raise RefusedError(403, "Pickclip does not answer web pages: the Origin header is not localhost.")
-    if not _LOCAL_HOST.fullmatch(headers.get("host", "")):
+    if not is_local_host(headers.get("host", "")):
         raise RefusedError(421, "The Host header is not localhost. Use the url in mcp.json.")
 
 

@@ -5,7 +5,8 @@ import shutil
 from dataclasses import dataclass
 
 from pickclip_core import lifecycle
-from pickclip_core.access import keyring_store, switches, token
+from pickclip_core.access import exposure, keyring_store, switches, token
+from pickclip_core.access.oauth import grants
 from pickclip_core.errors import PickclipError, explained
 from pickclip_core.home import Home
 from pickclip_installer.plan import Outcome
@@ -18,13 +19,19 @@ class StopServing:
     home: Home
 
     def preview(self) -> Outcome:
-        return Outcome("Would switch AI Tools off and stop the daemon.")
+        remote = " and remote access" if exposure.document(self.home).path.exists() else ""
+        return Outcome(f"Would switch AI Tools{remote} off and stop the daemon.")
 
     def apply(self) -> Outcome:
+        was_remote = exposure.document(self.home).path.exists()
         if self.home.private.exists():
             lifecycle.stop(self.home)  # first, since it works even if the switches' file is damaged
+            exposure.remove(self.home)  # or the next install would open the door again, unasked
             switches.turn_off(self.home, [switches.AI_TOOLS])
-        return Outcome("AI Tools is off and the daemon has stopped. Nothing is recorded.")
+            if was_remote:
+                grants.end_all(self.home)
+        notes = ("Remote access is off too, and its grants have ended.",) if was_remote else ()
+        return Outcome("AI Tools is off and the daemon has stopped. Nothing is recorded.", notes=notes)
 
 
 @dataclass(frozen=True)

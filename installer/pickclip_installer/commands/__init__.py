@@ -12,6 +12,7 @@ NAMES = (
     "config",
     "token",
     "keys",
+    "remote",
     "extension",
     "enable",
     "disable",

@@ -3,11 +3,13 @@
 import click
 
 from pickclip_core.access import keys, switches
+from pickclip_core.access.oauth import grants
 from pickclip_core.access.scopes import SCOPES
 from pickclip_core.errors import PickclipError
 from pickclip_core.history.clip import timestamp
 from pickclip_core.home import Home
 from pickclip_core.terminal import json_option, print_json, print_table, say
+from pickclip_installer import grant_reports
 
 _SCOPE = click.Choice(tuple(SCOPES))
 
@@ -35,12 +37,19 @@ def create(name: str, allowed: tuple[str, ...], more: tuple[str, ...]) -> None:
 @command.command("list")
 @json_option
 def list_keys(as_json: bool) -> None:
-    """Show each key's name and scopes."""
-    rows = [(key.name, timestamp(key.created_at), sorted(key.scopes)) for key in keys.listed(Home.find())]
+    """Show each key's name and scopes, and the grants of remote clients."""
+    home = Home.find()
+    rows = [(key.name, timestamp(key.created_at), sorted(key.scopes)) for key in keys.listed(home)]
+    granted = grants.listed(home)
     if as_json:
-        print_json({"keys": [dict(zip(("name", "createdAt", "scopes"), row, strict=True)) for row in rows]})
-    elif rows:
-        print_table(("Name", "Created", "Scopes"), [(name, at, " ".join(scopes)) for name, at, scopes in rows])
+        named = [dict(zip(("name", "createdAt", "scopes"), row, strict=True)) for row in rows]
+        print_json({"keys": named, "grants": [grant_reports.fields(grant) for grant in granted]})
+    elif rows or granted:
+        lines = [(name, at, " ".join(scopes)) for name, at, scopes in rows]
+        for grant in granted:
+            about = f"{' '.join(sorted(grant.scopes))} for {grant_reports.holder(grant)}"
+            lines.append((grant.name, timestamp(grant.created_at), about))
+        print_table(("Name", "Created", "Scopes"), lines)
     else:
         say("There are no keys. `pickclip-setup keys create` makes one.")
 
@@ -48,7 +57,8 @@ def list_keys(as_json: bool) -> None:
 @command.command()
 @click.argument("name")
 def revoke(name: str) -> None:
-    """End a key: its next request fails."""
-    if not keys.revoke(Home.find(), name):
+    """End a key or a grant: its next request fails."""
+    is_grant = name.startswith(grants.NAME_PREFIX)
+    if not (grants.revoke if is_grant else keys.revoke)(Home.find(), name):
         raise PickclipError(f"There is no key named {name!r}.", "`pickclip-setup keys list` shows them.")
-    say(f"The key {name} is revoked.")
+    say(f"{name} is revoked." if is_grant else f"The key {name} is revoked.")

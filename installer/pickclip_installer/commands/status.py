@@ -1,12 +1,14 @@
 import click
 
 from pickclip_core import control, lifecycle
-from pickclip_core.access import callers, switches
+from pickclip_core.access import callers, exposure, switches
+from pickclip_core.access.oauth import grants
 from pickclip_core.clipboard import desktops
 from pickclip_core.history import pausing
 from pickclip_core.history.clip import timestamp
 from pickclip_core.home import Home
 from pickclip_core.terminal import inert, json_option, print_json
+from pickclip_installer import grant_reports
 from pickclip_installer.extension.states import ExtensionState, extension_states
 from pickclip_installer.machine import Machine
 from pickclip_installer.states import client_states
@@ -23,6 +25,8 @@ def command(as_json: bool) -> None:
     paused = pausing.paused_until(home)
     clients = client_states(home)
     extensions = list(extension_states(home, Machine.current()))
+    exposed = exposure.read(home)
+    granted = grants.listed(home) if exposed else []
     if as_json:
         running = {"pid": daemon.pid, "port": daemon.port, "version": daemon.version} if daemon else {}
         print_json(
@@ -49,6 +53,13 @@ def command(as_json: bool) -> None:
                     for each in callers.listed(home)
                 ],
                 "extensions": [_extension_json(each) for each in extensions],
+                "remote": exposed
+                and {
+                    "url": exposed.url,
+                    "toolsets": exposed.toolsets,
+                    "port": daemon and daemon.remote_port,
+                    "grants": [grant_reports.fields(grant) for grant in granted],
+                },
             }
         )
         return
@@ -69,6 +80,11 @@ def command(as_json: bool) -> None:
         _line(each.client, f"{each.name}: {each.state} ({each.path})")
     for state in extensions:
         _show_extension(state)
+    if exposed:
+        port = f"port {daemon.remote_port}" if daemon and daemon.remote_port else "not being served"
+        _line("Remote access", f"{', '.join(exposed.toolsets)} at {exposed.url} ({port})")
+    for grant in granted:
+        _line(grant.name, f"{grant_reports.holder(grant)}: {' '.join(sorted(grant.scopes))}")
     for caller in callers.listed(home):
         name = " ".join(caller.name.split()) + (f" (key {caller.key})" if caller.key else "")
         _line("Called by", f"{name}: {caller.last_tool} at {timestamp(caller.last_at)}, {caller.calls:,} in all")

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
+from pickclip_core.access.oauth.schema import OAUTH
 from pickclip_core.actions.store import ACTIONS
 from pickclip_core.database import Database, is_damage, lost_its_format, unusable
 from pickclip_core.documents import NewerFormatError
@@ -17,7 +18,7 @@ from pickclip_installer.changes.repairs import SetDatabaseAside
 from pickclip_installer.doctor.finding import Finding, guarded
 from pickclip_installer.machine import Machine
 
-DATABASES: tuple[Database, ...] = (HISTORY, ACTIONS, VAULT, LIBRARY)
+DATABASES: tuple[Database, ...] = (HISTORY, ACTIONS, VAULT, LIBRARY, OAUTH)
 
 
 def check(home: Home, machine: Machine) -> Iterator[Finding]:

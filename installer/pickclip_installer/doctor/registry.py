@@ -14,6 +14,7 @@ from pickclip_installer.doctor import (
     engines,
     extensions,
     keyring,
+    remote,
     scopes,
 )
 from pickclip_installer.doctor.finding import Check, Finding, guarded
@@ -31,6 +32,7 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("discovery", daemon.discovery_file),
     ("daemon", daemon.running),
     ("port", daemon.port),
+    ("remote", remote.check),
     ("agent", agent.check),
     ("keyring", keyring.check),
     ("clipboard", clipboard.backend),

@@ -1,0 +1,31 @@
+"""Clients that have registered, or whose metadata document has been read. Being here gives no access."""
+
+import time
+
+from pickclip_core.access.oauth.schema import OAUTH, writing
+from pickclip_core.home import Home
+
+MAX_IDLE = 200
+"""Of those with neither a grant nor a request. Anybody can register, so the oldest make room."""
+
+
+def save(home: Home, client_id: str, metadata: str) -> None:
+    with writing(home) as connection:
+        connection.execute(
+            "INSERT INTO clients VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET metadata = ?2, seen_at = ?3",
+            (client_id, metadata, time.time()),
+        )
+        connection.execute(
+            """DELETE FROM clients WHERE id IN (
+                SELECT id FROM clients
+                WHERE id NOT IN (SELECT client_id FROM grants UNION SELECT client_id FROM requests)
+                ORDER BY seen_at DESC LIMIT -1 OFFSET ?)""",
+            (MAX_IDLE,),
+        )
+
+
+def find(home: Home, client_id: str) -> str | None:
+    """Its metadata, as saved."""
+    with OAUTH.open(home) as connection:
+        row = connection.execute("SELECT metadata FROM clients WHERE id = ?", (client_id,)).fetchone()
+    return row[0] if row else None

@@ -1,0 +1,154 @@
+"""What the owner has approved, and the tokens that stand for it.
+
+A grant's refresh tokens all start with one secret, its family. So a spent one is recognised without being kept.
+"""
+
+import dataclasses
+import json
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from pickclip_core.access.oauth.requests import Asked
+from pickclip_core.access.oauth.schema import OAUTH, writing
+from pickclip_core.access.token import fingerprint
+from pickclip_core.home import Home
+
+NAME_PREFIX = "grant:"
+"""No key's name has a colon."""
+ACCESS_PREFIX = "pk_access_"
+ACCESS_SECONDS = 3600
+REFRESH_SECONDS = 90 * 24 * 3600
+
+_ACCESS_TOKENS_KEPT = 10
+_COLUMNS = "name, client_id, client_name, destination, audience, created_at, grants.expires_at, grants.scopes"
+
+
+@dataclass(frozen=True)
+class Grant:
+    name: str
+    client_id: str
+    client_name: str
+    destination: str
+    audience: str
+    created_at: float
+    expires_at: float
+    """Unless it is refreshed before then."""
+    scopes: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Tokens:
+    access: str
+    refresh: str
+    scopes: str
+
+
+def listed(home: Home) -> list[Grant]:
+    if not OAUTH.path(home).exists():
+        return []
+    with OAUTH.open(home) as connection:
+        sql = f"SELECT {_COLUMNS} FROM grants WHERE expires_at > ? ORDER BY created_at"
+        return [_grant(row) for row in connection.execute(sql, (time.time(),))]
+
+
+def of_access_token(home: Home, token: str) -> Grant | None:
+    """With the token's own scopes, which a refresh can have narrowed."""
+    with OAUTH.open(home) as connection:
+        row = connection.execute(
+            f"SELECT {_COLUMNS}, token.scopes FROM grants JOIN access_tokens AS token ON grant_name = name "
+            "WHERE sha256 = ? AND token.expires_at > ?",
+            (fingerprint(token), time.time()),
+        ).fetchone()
+    return dataclasses.replace(_grant(row[:-1]), scopes=frozenset(row[-1].split())) if row else None
+
+
+def of_refresh_token(home: Home, token: str) -> Grant | None:
+    with OAUTH.open(home) as connection:
+        sql = f"SELECT {_COLUMNS} FROM grants WHERE refresh_sha256 = ? AND expires_at > ?"
+        row = connection.execute(sql, (fingerprint(token), time.time())).fetchone()
+    return _grant(row) if row else None
+
+
+def redeem(home: Home, code: str) -> Tokens | None:
+    """Turn an authorisation code into a grant."""
+    name, family = NAME_PREFIX + secrets.token_hex(4), f"pk_refresh_{secrets.token_urlsafe(24)}"
+    with writing(home) as connection:
+        row = connection.execute("SELECT asked FROM requests WHERE code_sha256 = ?", (fingerprint(code),)).fetchone()
+        if row is None:
+            return None
+        connection.execute("DELETE FROM requests WHERE code_sha256 = ?", (fingerprint(code),))
+        asked = Asked(**json.loads(row[0]))
+        who = (asked.client_id, asked.client_name, asked.destination, asked.audience, " ".join(asked.scopes))
+        connection.execute(
+            "INSERT INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, '')",
+            (name, *who, time.time(), fingerprint(code), fingerprint(family)),
+        )
+        return _issue(connection, name, family, asked.scopes)
+
+
+def rotate(home: Home, token: str, scopes: Iterable[str]) -> Tokens | None:
+    with writing(home) as connection:
+        row = connection.execute("SELECT name FROM grants WHERE refresh_sha256 = ?", (fingerprint(token),)).fetchone()
+        return _issue(connection, row[0], _family(token), scopes) if row else None
+
+
+def end_for_spent_code(home: Home, code: str) -> None:
+    """Two parties have held it, and nobody can tell which one was approved."""
+    _end(home, "code_sha256", fingerprint(code))
+
+
+def end_for_refresh_token(home: Home, token: str) -> None:
+    """Whether it is the current one or a spent one."""
+    _end(home, "family_sha256", fingerprint(_family(token)))
+
+
+def revoke(home: Home, name: str) -> bool:
+    """Whether there was such a grant."""
+    return name in [grant.name for grant in listed(home)] and _end(home, "name", name)
+
+
+def end_all(home: Home) -> int:
+    """How many there were. Requests and registrations go too."""
+    if not OAUTH.path(home).exists():
+        return 0
+    with writing(home) as connection:
+        ended = connection.execute("DELETE FROM grants").rowcount
+        connection.execute("DELETE FROM clients")
+    return ended
+
+
+def _issue(connection: sqlite3.Connection, name: str, family: str, scopes: Iterable[str]) -> Tokens:
+    access, refresh = ACCESS_PREFIX + secrets.token_urlsafe(32), f"{family}.{secrets.token_urlsafe(32)}"
+    tokens, now = Tokens(access, refresh, " ".join(sorted(set(scopes)))), time.time()
+    connection.execute(
+        "UPDATE grants SET refresh_sha256 = ?, expires_at = ? WHERE name = ?",
+        (fingerprint(refresh), now + REFRESH_SECONDS, name),
+    )
+    connection.execute(
+        "INSERT INTO access_tokens VALUES (?, ?, ?, ?)",
+        (fingerprint(access), name, tokens.scopes, now + ACCESS_SECONDS),
+    )
+    connection.execute(
+        "DELETE FROM access_tokens WHERE rowid IN "
+        "(SELECT rowid FROM access_tokens WHERE grant_name = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+        (name, _ACCESS_TOKENS_KEPT),
+    )
+    return tokens
+
+
+def _end(home: Home, column: str, value: str) -> bool:
+    with writing(home) as connection:
+        return connection.execute(f"DELETE FROM grants WHERE {column} = ?", (value,)).rowcount > 0
+
+
+def _family(token: str) -> str:
+    return token.partition(".")[0]
+
+
+def _grant(row: Any) -> Grant:
+    name, client_id, client_name, destination, audience, created_at, expires_at, scopes = row
+    return Grant(name, client_id, client_name, destination, audience, created_at, expires_at, frozenset(scopes.split()))

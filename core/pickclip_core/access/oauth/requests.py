@@ -1,0 +1,116 @@
+"""A client's request for access, from the consent page to the authorisation code.
+
+The short code only names a request to the owner. The page's secret is what collects the answer.
+"""
+
+import json
+import re
+import secrets
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from pickclip_core.access.oauth.schema import OAUTH, writing
+from pickclip_core.access.token import fingerprint
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+
+MAX_WAITING = 50
+WAIT_SECONDS = 600
+CODE_SECONDS = 120
+
+Stage = Literal["waiting", "approved", "denied", "collected"]
+
+_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # RFC 8628, 6.1: they spell no words, and none looks like a digit
+
+
+@dataclass(frozen=True)
+class Asked:
+    client_id: str
+    client_name: str
+    """As the client gave it, so it is a claim and no proof."""
+    destination: str
+    """Where `redirect_uri` leads, for a person to read."""
+    audience: str
+    scopes: list[str]
+    redirect_uri: str
+    redirect_was_named: bool
+    challenge: str
+    state: str | None
+
+
+@dataclass(frozen=True)
+class Request:
+    asked: Asked
+    short_code: str
+    stage: Stage
+    expires_at: float
+
+
+class NotWaitingError(PickclipError):
+    def __init__(self, typed: str) -> None:
+        super().__init__(
+            f"No request is waiting with the code {typed!r}.",
+            f"Check it against the page. After {WAIT_SECONDS // 60} minutes, connect again from the client.",
+        )
+
+
+def begin(home: Home, asked: Asked) -> str | None:
+    """The secret of its page; None if too many are waiting."""
+    page, short_code = secrets.token_urlsafe(32), _spelled("".join(secrets.choice(_LETTERS) for _ in range(8)))
+    with writing(home) as connection:
+        if connection.execute("SELECT count(*) FROM requests").fetchone()[0] >= MAX_WAITING:
+            connection.execute("DELETE FROM requests WHERE stage = 'denied'")
+        if connection.execute("SELECT count(*) FROM requests").fetchone()[0] >= MAX_WAITING:
+            return None
+        connection.execute(
+            "INSERT INTO requests VALUES (?, ?, ?, ?, 'waiting', NULL, ?)",
+            (fingerprint(page), short_code, asked.client_id, json.dumps(vars(asked)), time.time() + WAIT_SECONDS),
+        )
+    return page
+
+
+def on_page(home: Home, page: str) -> Request | None:
+    return _find(home, "page_sha256", fingerprint(page))
+
+
+def with_code(home: Home, code: str) -> Request | None:
+    return _find(home, "code_sha256", fingerprint(code))
+
+
+def waiting(home: Home, typed: str) -> Request:
+    found = _find(home, "short_code", _spelled(typed))
+    if found is None or found.stage != "waiting":
+        raise NotWaitingError(typed)
+    return found
+
+
+def answer(home: Home, request: Request, stage: Literal["approved", "denied"]) -> None:
+    with writing(home) as connection:
+        sql = "UPDATE requests SET stage = ? WHERE short_code = ? AND stage = 'waiting'"
+        if not connection.execute(sql, (stage, request.short_code)).rowcount:
+            raise NotWaitingError(request.short_code)
+
+
+def collect(home: Home, page: str) -> str | None:
+    """The authorisation code of an approved request, once."""
+    code = secrets.token_urlsafe(32)
+    with writing(home) as connection:
+        changed = connection.execute(
+            "UPDATE requests SET stage = 'collected', code_sha256 = ?, expires_at = ? "
+            "WHERE page_sha256 = ? AND stage = 'approved'",
+            (fingerprint(code), time.time() + CODE_SECONDS, fingerprint(page)),
+        ).rowcount
+    return code if changed else None
+
+
+def _find(home: Home, column: str, value: str) -> Request | None:
+    with OAUTH.open(home) as connection:
+        sql = f"SELECT asked, short_code, stage, expires_at FROM requests WHERE {column} = ? AND expires_at > ?"
+        row = connection.execute(sql, (value, time.time())).fetchone()
+    return Request(Asked(**json.loads(row[0])), *row[1:]) if row else None
+
+
+def _spelled(typed: str) -> str:
+    letters = re.sub(r"[^A-Z0-9]", "", typed.upper())
+    return f"{letters[:4]}-{letters[4:]}"

@@ -1,0 +1,1 @@
+"""What the second listener serves: sign-in, and the toolsets named for remote access."""

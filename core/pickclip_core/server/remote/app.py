@@ -1,0 +1,107 @@
+"""The second listener's ASGI app. A tunnel's requests look local, so nothing is trusted for where it comes from."""
+
+import logging
+
+from anyio.abc import TaskGroup
+from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from pickclip_core.access import exposure as exposures
+from pickclip_core.access import keys, switches
+from pickclip_core.access.exposure import Exposure
+from pickclip_core.access.oauth import grants
+from pickclip_core.access.rate import RateLimit
+from pickclip_core.access.scopes import Credential
+from pickclip_core.errors import PickclipError, explained
+from pickclip_core.server import guard
+from pickclip_core.server.endpoints import Endpoints
+from pickclip_core.server.remote import metadata, sign_in
+from pickclip_core.server.toolsets.declaration import Context
+
+log = logging.getLogger(__name__)
+
+ANONYMOUS_REQUESTS = 300
+"""A minute, for all together: behind a tunnel they have one address."""
+
+
+class RemoteApp:
+    def __init__(self, context: Context, rate: RateLimit, tasks: TaskGroup) -> None:
+        self._home = context.home
+        self._rate = rate
+        self._anonymous_rate = RateLimit(requests=ANONYMOUS_REQUESTS)
+        self._endpoints = Endpoints(context, rate, tasks)
+        self._sign_in = sign_in.SignIn(context.home)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            respond = await self._route(Request(scope, receive))
+        except ClientDisconnect:
+            return
+        except guard.RefusedError as refusal:
+            respond = JSONResponse({"error": str(refusal)}, refusal.status, refusal.headers)
+        except (PickclipError, OSError) as error:  # its text names files on this machine
+            log.warning("A remote request failed: %s", explained(error))
+            respond = JSONResponse({"error": "Pickclip has a fault. Run `pickclip-setup doctor` on its machine."}, 503)
+        await respond(scope, receive, send)
+
+    async def _route(self, request: Request) -> ASGIApp:
+        path = request.scope["path"].rstrip("/")
+        try:
+            exposure = self._exposure(request.headers)
+            if toolset := exposure.paths.get(path):
+                credential = self._admit(exposure, path, request.headers)
+            elif path in sign_in.METHODS:
+                request = await sign_in.read(path, request)
+        except guard.RefusedError:
+            self._count_anonymous()
+            raise
+        if toolset:
+            return await self._endpoints.answer(toolset, request, credential)
+        await self._count_sign_in(path, request)
+        if path in sign_in.METHODS:
+            return await self._sign_in.answer(exposure, path, request)
+        if document := metadata.document_at(exposure, path):
+            return JSONResponse(document)
+        raise guard.RefusedError(404, f"There is nothing here. The MCP endpoints are: {', '.join(exposure.paths)}.")
+
+    def _exposure(self, headers: Headers) -> Exposure:
+        if (exposure := exposures.read(self._home)) is None:
+            raise guard.RefusedError(403, "Remote access is switched off in Pickclip.")
+        host = headers.get("host", "")
+        if not (guard.is_local_host(host) or exposure.is_at(f"{exposure.url.partition(':')[0]}://{host}")):
+            raise guard.RefusedError(421, "The Host header is not the one given to `pickclip-setup remote enable`.")
+        if switches.AI_TOOLS not in switches.read(self._home):
+            raise guard.RefusedError(403, switches.refusal(switches.AI_TOOLS))
+        return exposure
+
+    def _admit(self, exposure: Exposure, path: str, headers: Headers) -> Credential:
+        if not all(guard.is_local_origin(each) or exposure.is_at(each) for each in headers.getlist("origin")):
+            raise guard.RefusedError(403, "Pickclip does not answer web pages: the Origin header is another site's.")
+        toolset = exposure.paths[path]
+
+        def identify(secret: str) -> Credential:
+            if secret.startswith(keys.PREFIX) and (key := keys.find(self._home, secret)):
+                return Credential(key.name, key.scopes & exposure.scopes)
+            grant = grants.of_access_token(self._home, secret) if secret.startswith(grants.ACCESS_PREFIX) else None
+            if grant and grant.audience == exposure.address_of(toolset):
+                return Credential(grant.name, grant.scopes & exposure.scopes)
+            challenge = metadata.challenge(exposure, path, had_token=bool(secret))
+            message = "Sign in with OAuth, or send a key from `pickclip-setup keys create`."
+            raise guard.RefusedError(401, message, {"WWW-Authenticate": challenge})
+
+        return guard.admit(self._home, toolset, headers, identify)
+
+    async def _count_sign_in(self, path: str, request: Request) -> None:
+        """A refresh counts against its grant, so that strangers cannot keep a client from renewing."""
+        token = (await request.form()).get("refresh_token") if path == metadata.TOKEN else None
+        if token and (grant := grants.of_refresh_token(self._home, str(token))):
+            guard.check_rate(self._rate, Credential(grant.name, grant.scopes))
+        else:
+            self._count_anonymous()
+
+    def _count_anonymous(self) -> None:
+        if wait := self._anonymous_rate.seconds_to_wait(""):
+            message = f"There have been too many requests without a credential. Try again in {wait} s."
+            raise guard.RefusedError(429, message, {"Retry-After": str(wait)})

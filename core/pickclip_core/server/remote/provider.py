@@ -1,0 +1,134 @@
+"""The SDK's provider interface, over the OAuth database."""
+
+import re
+
+from mcp.server.auth.provider import (
+    AccessToken,
+    AuthorizationCode,
+    AuthorizationParams,
+    AuthorizeError,
+    OAuthAuthorizationServerProvider,
+    RefreshToken,
+    TokenError,
+)
+from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
+
+from pickclip_core.access.exposure import Exposure
+from pickclip_core.access.oauth import clients, grants, requests
+from pickclip_core.access.scopes import SCOPES
+from pickclip_core.home import Home
+from pickclip_core.server.remote import metadata
+from pickclip_core.server.remote.client import Client, destination
+
+_MAX_STATE_LENGTH = 4096
+
+
+class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, AccessToken]):
+    """One for each HTTP request, since the SDK does not pass on the `resource` of a token request."""
+
+    def __init__(self, home: Home, exposure: Exposure, resources: list[str]) -> None:
+        self._home = home
+        self._exposure = exposure
+        self._toolsets = {exposure.toolset_at(resource) for resource in resources if resource}
+
+    async def get_client(self, client_id: str) -> Client | None:
+        saved = clients.find(self._home, client_id)
+        return Client.model_validate_json(saved) if saved else None
+
+    async def register_client(self, client_info: OAuthClientInformationFull) -> None:
+        self.keep(Client.of(client_info))
+
+    def keep(self, client: Client) -> None:
+        clients.save(self._home, client.client_id, client.model_dump_json(exclude_none=True))
+
+    async def authorize(self, client: OAuthClientInformationFull, params: AuthorizationParams) -> str:
+        toolset, *others = self._toolsets or self._exposure.toolsets
+        if toolset is None or others:
+            addresses = ", ".join(map(self._exposure.address_of, self._exposure.toolsets))
+            raise AuthorizeError("invalid_target", f"The resource must be one of: {addresses}.")
+        if not re.fullmatch(r"[A-Za-z0-9_-]{43}", params.code_challenge):
+            raise AuthorizeError("invalid_request", "The code_challenge is not a SHA-256 hash in base64url.")
+        if len(params.state or "") > _MAX_STATE_LENGTH:
+            raise AuthorizeError("invalid_request", f"The state is longer than {_MAX_STATE_LENGTH} characters.")
+        asked = requests.Asked(
+            client_id=client.client_id,
+            client_name=client.client_name or "An unnamed client",
+            destination=destination(params.redirect_uri),
+            audience=self._exposure.address_of(toolset),
+            scopes=self._scopes(toolset, params.scopes or []),
+            redirect_uri=str(params.redirect_uri),
+            redirect_was_named=params.redirect_uri_provided_explicitly,
+            challenge=params.code_challenge,
+            state=params.state,
+        )
+        if (page := requests.begin(self._home, asked)) is None:
+            raise AuthorizeError("temporarily_unavailable", "Too many requests are waiting. Try again in 10 minutes.")
+        return f"{metadata.CONSENT}?request={page}"
+
+    async def load_authorization_code(
+        self, client: OAuthClientInformationFull, authorization_code: str
+    ) -> AuthorizationCode | None:
+        if (request := requests.with_code(self._home, authorization_code)) is None:
+            grants.end_for_spent_code(self._home, authorization_code)
+            return None
+        return AuthorizationCode(
+            code=authorization_code,
+            scopes=request.asked.scopes,
+            expires_at=request.expires_at,
+            client_id=request.asked.client_id,
+            code_challenge=request.asked.challenge,
+            redirect_uri=request.asked.redirect_uri,  # type: ignore[arg-type]
+            redirect_uri_provided_explicitly=request.asked.redirect_was_named,
+            resource=request.asked.audience,
+        )
+
+    async def exchange_authorization_code(
+        self, client: OAuthClientInformationFull, authorization_code: AuthorizationCode
+    ) -> OAuthToken:
+        self._check_audience(authorization_code.resource)
+        return _reply(grants.redeem(self._home, authorization_code.code))
+
+    async def load_refresh_token(self, client: OAuthClientInformationFull, refresh_token: str) -> RefreshToken | None:
+        if (grant := grants.of_refresh_token(self._home, refresh_token)) is None:
+            grants.end_for_refresh_token(self._home, refresh_token)
+            return None
+        return RefreshToken(
+            token=refresh_token, client_id=grant.client_id, scopes=sorted(grant.scopes), resource=grant.audience
+        )
+
+    async def exchange_refresh_token(
+        self, client: OAuthClientInformationFull, refresh_token: RefreshToken, scopes: list[str]
+    ) -> OAuthToken:
+        self._check_audience(refresh_token.resource)
+        return _reply(grants.rotate(self._home, refresh_token.token, scopes))
+
+    async def load_access_token(self, token: str) -> AccessToken | None:
+        if (grant := grants.of_access_token(self._home, token)) is None:
+            return None
+        return AccessToken(token=token, client_id=grant.client_id, scopes=sorted(grant.scopes), resource=grant.audience)
+
+    async def revoke_token(self, token: AccessToken | RefreshToken) -> None:
+        if grant := grants.of_access_token(self._home, token.token) or grants.of_refresh_token(self._home, token.token):
+            grants.revoke(self._home, grant.name)
+
+    def _scopes(self, toolset: str, requested: list[str]) -> list[str]:
+        """Clients add scopes of their own, such as offline_access, so what is not on offer is left out."""
+        wanted = [name for name in SCOPES if name in requested] or metadata.usual_scopes(toolset)
+        if not any(SCOPES[name].toolset == toolset for name in wanted):
+            raise AuthorizeError("invalid_scope", f"Ask for a scope of the {toolset} toolset.")
+        return [name for name in wanted if name in self._exposure.scopes]
+
+    def _check_audience(self, audience: str | None) -> None:
+        approved = self._exposure.toolset_at(audience or "")
+        if approved is None or self._exposure.address_of(approved) != audience:
+            raise TokenError("invalid_grant", "What was approved is no longer served.")
+        if self._toolsets - {approved}:
+            raise TokenError("invalid_target", "The resource is not the one that was approved.")
+
+
+def _reply(tokens: grants.Tokens | None) -> OAuthToken:
+    if tokens is None:
+        raise TokenError("invalid_grant", "The grant has ended.")
+    return OAuthToken(
+        access_token=tokens.access, expires_in=grants.ACCESS_SECONDS, scope=tokens.scopes, refresh_token=tokens.refresh
+    )

@@ -1,0 +1,102 @@
+"""The OAuth endpoints: the SDK's handlers, and what they leave to the application."""
+
+import json
+from urllib.parse import parse_qsl, urlsplit
+
+import anyio.to_thread
+from mcp.server.auth.handlers.authorize import AuthorizationHandler
+from mcp.server.auth.handlers.register import RegistrationHandler
+from mcp.server.auth.handlers.revoke import RevocationHandler
+from mcp.server.auth.handlers.token import TokenHandler
+from mcp.server.auth.provider import construct_redirect_uri
+from mcp.server.auth.settings import ClientRegistrationOptions
+from pydantic import AnyUrl
+from starlette.formparsers import MultiPartException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.types import Message
+
+from pickclip_core.access.exposure import Exposure
+from pickclip_core.home import Home
+from pickclip_core.server import body, guard
+from pickclip_core.server.remote import client_documents, consent, metadata, pages
+from pickclip_core.server.remote.client import Authenticator, destination
+from pickclip_core.server.remote.provider import Provider
+
+MAX_BODY_BYTES = 16 << 10
+METHODS = {
+    metadata.AUTHORIZE: ("GET",),
+    metadata.CONSENT: ("GET", "POST"),
+    metadata.REGISTER: ("POST",),
+    metadata.TOKEN: ("POST",),
+    metadata.REVOKE: ("POST",),
+}
+
+
+class SignIn:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._fetching = anyio.CapacityLimiter(4)
+
+    async def answer(self, exposure: Exposure, path: str, request: Request) -> Response:
+        """For a path of METHODS, and a request that has been through `read`."""
+        if path == metadata.CONSENT:
+            return consent.answer(self._home, exposure, request)
+        if path == metadata.AUTHORIZE:
+            return await self._authorize(exposure, request)
+        if path == metadata.REGISTER:
+            handler = RegistrationHandler(Provider(self._home, exposure, []), ClientRegistrationOptions(enabled=True))
+            response = await handler.handle(request)
+            response.headers["Cache-Control"] = "no-store"
+            return response
+        provider = Provider(self._home, exposure, [str(each) for each in (await request.form()).getlist("resource")])
+        kind = TokenHandler if path == metadata.TOKEN else RevocationHandler
+        reply: Response = await kind(provider, Authenticator(provider)).handle(request)
+        return reply
+
+    async def _authorize(self, exposure: Exposure, request: Request) -> Response:
+        provider = Provider(self._home, exposure, request.query_params.getlist("resource"))
+        if client_documents.is_address(client_id := request.query_params.get("client_id", "")):
+            if not self._fetching.available_tokens:
+                return _refusal("Too many clients are being looked up. Try again in a moment.", 503)
+            try:
+                provider.keep(await anyio.to_thread.run_sync(client_documents.fetch, client_id, limiter=self._fetching))
+            except client_documents.DocumentError as error:
+                return _refusal(str(error))
+        response = await AuthorizationHandler(provider).handle(request)
+        if (location := response.headers.get("location")) is None:
+            return _refusal(_explanation(json.loads(bytes(response.body))))
+        if location.startswith(metadata.CONSENT):
+            return RedirectResponse(location, 302, pages.HEADERS)
+        # Anybody can register any address, so following this unasked would be an open redirect (RFC 9700, 4.11.2).
+        link = (construct_redirect_uri(location, iss=metadata.issuer(exposure)), destination(AnyUrl(location)))
+        return _refusal(_explanation(dict(parse_qsl(urlsplit(location).query))), link=link)
+
+
+async def read(path: str, request: Request) -> Request:
+    """The request with its body in memory, where the SDK's handlers can read it again."""
+    if request.method not in METHODS[path]:
+        allowed = ", ".join(METHODS[path])
+        raise guard.RefusedError(405, f"This endpoint takes {allowed}.", {"Allow": allowed})
+    content = await body.read(request, MAX_BODY_BYTES)
+
+    async def replay() -> Message:
+        return {"type": "http.request", "body": content}
+
+    whole = Request(request.scope, replay)
+    if path in (metadata.TOKEN, metadata.REVOKE):
+        if not request.headers.get("content-type", "").lower().startswith("application/x-www-form-urlencoded"):
+            raise guard.RefusedError(415, "Send the header `Content-Type: application/x-www-form-urlencoded`.")
+        try:
+            await whole.form()
+        except MultiPartException as error:
+            raise guard.RefusedError(400, error.message) from error
+    return whole
+
+
+def _explanation(error: dict[str, str]) -> str:
+    return f"{error.get('error_description', '')[:300]} ({error.get('error')})"
+
+
+def _refusal(why: str, status: int = 400, *, link: tuple[str, str] | None = None) -> Response:
+    return pages.notice("This client cannot connect", why, status, link=link)

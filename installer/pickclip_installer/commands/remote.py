@@ -1,0 +1,101 @@
+"""`pickclip-setup remote`."""
+
+import contextlib
+
+import click
+
+from pickclip_core import control, lifecycle
+from pickclip_core.access import exposure, switches
+from pickclip_core.access.oauth import grants, requests
+from pickclip_core.access.scopes import SCOPES, TOOLSETS
+from pickclip_core.documents import DamagedFileError
+from pickclip_core.errors import PickclipError
+from pickclip_core.home import Home
+from pickclip_core.settings import PORT, REMOTE_PORT, Settings
+from pickclip_core.terminal import confirm, counted, say, yes_option
+
+
+@click.group("remote")
+def command() -> None:
+    """Let clients on other machines in, through your own tunnel or proxy."""
+
+
+@command.command()
+@click.argument("url")
+@click.option(
+    "--toolset", "toolsets", multiple=True, type=click.Choice(TOOLSETS), help="Serve this, in place of the library."
+)
+def enable(url: str, toolsets: tuple[str, ...]) -> None:
+    """Serve the library at URL, the https address of your tunnel. Another URL than before ends every grant."""
+    home, wanted = Home.find(), exposure.checked(url, toolsets or ["library"])
+    port, daemon = Settings(home)[REMOTE_PORT], control.status(home)
+    if port in (Settings(home)[PORT], daemon and daemon.port):
+        raise PickclipError(
+            f"remote.port is {port}, the local port, which no tunnel may reach.",
+            "Choose another with `pickclip-setup settings set remote.port PORT`.",
+        )
+    earlier = None
+    with contextlib.suppress(DamagedFileError):  # it is about to be replaced
+        earlier = exposure.read(home)
+    if (earlier is None or earlier.url != wanted.url) and (ended := grants.end_all(home)):
+        say(f"The address has changed, which ends {counted(ended, 'grant')}.")
+    exposure.save(home, wanted)
+    switches.turn_on(home, wanted.toolsets)
+    if switches.AI_TOOLS not in switches.read(home):
+        control.reload(home)
+        say(f"Note: {switches.refusal(switches.AI_TOOLS)}")
+    elif lifecycle.is_stopped(home):
+        say("Note: The daemon was stopped, and stays so until `pickclip-setup agent start`.")
+    elif problem := lifecycle.start(home).remote_problem:
+        raise PickclipError(problem)
+    say(f"Remote access is on. Point your tunnel at http://127.0.0.1:{port}, and give clients this:")
+    for toolset in wanted.toolsets:
+        click.echo(wanted.address_of(toolset))
+    if "clipboard" in wanted.toolsets:
+        say("Warning: A client that you approve, or one with a key, can now read what you copy from anywhere.")
+
+
+@command.command()
+def disable() -> None:
+    """Close the port for remote access, and end every grant."""
+    home = Home.find()
+    exposure.remove(home)
+    control.reload(home)
+    say("Remote access is off.")
+    if ended := grants.end_all(home):
+        say(f"That ends {counted(ended, 'grant')}.")
+
+
+@command.command()
+@click.argument("code")
+@yes_option
+def approve(code: str, yes: bool) -> None:
+    """Show who asks for what with the CODE of a consent page, and let them in."""
+    home = Home.find()
+    request = _waiting(home, code)
+    asked, on = request.asked, switches.read(home)
+    say(f"Calls itself    {asked.client_name}")
+    say(f"Client id       {asked.client_id}")
+    say(f"Access goes to  {asked.destination}")
+    say(f"For             {asked.audience}")
+    for scope in asked.scopes:
+        say(f"Wants to        {SCOPES[scope].allows} ({scope}{'' if scope in on else ', switched off for now'})")
+    say("Anybody can ask, under any name. Go on only if this code is on a page that you opened yourself.")
+    confirm("Let it in?", yes=yes)
+    requests.answer(home, request, "approved")
+    say("Approved. The page goes on by itself, and `pickclip-setup keys list` then shows the grant.")
+
+
+@command.command()
+@click.argument("code")
+def deny(code: str) -> None:
+    """Turn down the request with the CODE of a consent page."""
+    home = Home.find()
+    requests.answer(home, _waiting(home, code), "denied")
+    say("Denied.")
+
+
+def _waiting(home: Home, code: str) -> requests.Request:
+    if exposure.read(home) is None:
+        raise PickclipError("Remote access is off.", "`pickclip-setup remote enable URL` switches it on.")
+    return requests.waiting(home, code)

@@ -1,0 +1,29 @@
+"""Whether remote access, where it is on, is being served. The tunnel is not tried."""
+
+from collections.abc import Iterator
+
+from pickclip_core import control
+from pickclip_core.access import exposure, switches
+from pickclip_core.home import Home
+from pickclip_core.settings import REMOTE_PORT, Settings
+from pickclip_installer.changes.repairs import ReloadDaemon
+from pickclip_installer.doctor.finding import RUN_FIX, Finding
+from pickclip_installer.machine import Machine
+
+
+def check(home: Home, machine: Machine) -> Iterator[Finding]:
+    if (exposed := exposure.read(home)) is None:
+        return
+    port, daemon = Settings(home)[REMOTE_PORT], control.status(home)
+    if daemon is None:
+        message = "Remote access is on, but remote clients cannot start the daemon."
+        yield Finding("remote", "warn", message, "Run `pickclip-setup agent start`.")
+    elif daemon.remote_port == port:
+        yield Finding("remote", "ok", f"Remote access serves {', '.join(exposed.toolsets)} on port {port}.")
+    else:
+        message = daemon.remote_problem or f"Remote access is on, but the daemon is not on port {port}."
+        next_step = "Once the port is free, run `pickclip-setup doctor --fix`." if daemon.remote_problem else RUN_FIX
+        yield Finding("remote", "fail", message, next_step, ReloadDaemon(home))
+    for toolset in sorted(set(exposed.toolsets) - switches.read(home)):
+        message = f"Remote clients are refused, because {toolset} is switched off."
+        yield Finding("remote", "warn", message, f"Run `pickclip-setup enable {toolset}`.")
