@@ -2,14 +2,13 @@
 
 import ipaddress
 import ssl
-import subprocess
 import tracemalloc
 
 import httpx2
 import pytest
 
 from pickclip_core import outbound
-from tests.support.programs import need
+from tests.support.tls import certificate
 from tests.support.web import bomb, web_server
 
 OWN_PORT = 4321
@@ -93,11 +92,9 @@ def test_the_checked_address_is_the_one_connected_to(web, answers, monkeypatch):
 
 
 def test_tls_is_verified_for_the_name(tmp_path, answers, reachable, monkeypatch):
-    pem, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    words = "req -x509 -newkey rsa:2048 -nodes -subj /CN=name.test -addext subjectAltName=DNS:name.test"
-    subprocess.run([need("openssl"), *words.split(), "-out", pem, "-keyout", key], check=True, capture_output=True)
+    pem = certificate(tmp_path, "DNS:name.test")
     tls, asked = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), []
-    tls.load_cert_chain(pem, key)
+    tls.load_cert_chain(pem)
     tls.sni_callback = lambda _, name, __: asked.append(name)
     monkeypatch.setattr(outbound, "_tls", lambda: ssl.create_default_context(cafile=pem))
     answers += [["127.0.0.1"]] * 2

@@ -4,6 +4,7 @@ import socket
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 
 import anyio
 import uvicorn
@@ -22,38 +23,45 @@ class Listener:
         self._socket = _listen(port)
         self.port: int = self._socket.getsockname()[1]
         self._make_app = make_app
-        self._server: uvicorn.Server | None = None
-        self._built = threading.Event()
+        self._built: Future[uvicorn.Server] = Future()
         self._thread = threading.Thread(target=anyio.run, args=(self._serve,), name="http", daemon=True)
         self._thread.start()
-        self._built.wait(30)
+        self._server = self._built.result()
 
     def close(self) -> None:
         """Stop accepting; calls in flight get a few seconds to finish."""
-        if self._server:
-            self._server.should_exit = True
+        self._server.should_exit = True
 
     def wait(self) -> None:
         self._thread.join(_DRAIN_SECONDS + 1)
 
     async def _serve(self) -> None:
         async with anyio.create_task_group() as tasks:
-            config = uvicorn.Config(
-                self._make_app(tasks),
-                interface="asgi3",
-                lifespan="off",
-                http=connection.Connection,
-                ws="none",
-                log_config=None,
-                access_log=False,
-                proxy_headers=False,
-                server_header=False,
-                timeout_graceful_shutdown=_DRAIN_SECONDS,
-            )
-            self._server = uvicorn.Server(config)
-            self._built.set()
-            await self._server.serve([self._socket])
+            try:
+                server = _server(self._make_app(tasks))
+            except Exception as error:  # else the port would take connections and never answer
+                self._socket.close()
+                self._built.set_exception(error)
+                return
+            self._built.set_result(server)
+            await server.serve([self._socket])
             tasks.cancel_scope.cancel()
+
+
+def _server(app: ASGIApp) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app,
+        interface="asgi3",
+        lifespan="off",
+        http=connection.Connection,
+        ws="none",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
+    )
+    return uvicorn.Server(config)
 
 
 def _listen(port: int) -> socket.socket:

@@ -60,7 +60,7 @@ def public_site(site, monkeypatch):
 @pytest.fixture
 def visitor(user, site):
     """The listener runs in this process, since nothing makes a daemon take a local server for a public one."""
-    listener = Listener(0, lambda tasks: RemoteApp(Context(user.data, None), RateLimit(), tasks))
+    listener = Listener(0, lambda tasks: RemoteApp(Context(user.data, None, "embedded"), RateLimit(), tasks))
     exposure.save(user.data, exposure.Exposure(url := f"http://127.0.0.1:{listener.port}", ("library",)))
     switches.turn_on(user.data, [switches.AI_TOOLS, "library"])
     with Visitor(user, url) as client:

@@ -7,6 +7,7 @@ import httpx2
 import pytest
 
 from pickclip_core.access import exposure
+from pickclip_core.server.listener import Listener
 from tests.support.bridge import Bridge
 from tests.support.remote import Visitor, expose, free_port
 from tests.support.served import control_of, post, served, tool_call
@@ -166,3 +167,13 @@ def test_an_address_has_one_spelling(typed, origin):
 def test_an_unsafe_address_switches_nothing_on(user, url, cause):
     assert cause in user.setup("remote", "enable", url, status=1).stderr
     assert not user.data.root.exists()
+
+
+def test_an_app_that_cannot_be_built_is_an_error_and_frees_its_port():
+    def broken(_tasks):
+        raise ValueError("no app")
+
+    port = free_port()
+    with pytest.raises(ValueError, match="no app"):
+        Listener(port, broken)
+    socket.create_server(("127.0.0.1", port)).close()
