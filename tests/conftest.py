@@ -8,7 +8,12 @@ from pickclip_core.home import Home
 from tests.support.user import User, bare_environment
 from tests.support.x11 import XServer
 
-LINUX_ONLY = ["core/clipboard/test_wayland.py", "core/clipboard/test_x11.py", "faults/test_storage.py"]
+LINUX_ONLY = [
+    "core/clipboard/test_wayland.py",
+    "core/clipboard/test_x11.py",
+    "e2e/test_remote.py",
+    "faults/test_storage.py",
+]
 """Files that other systems cannot even import. Any other test skips by its mark, or when its program is missing."""
 collect_ignore = [] if sys.platform == "linux" else LINUX_ONLY
 
