@@ -21,6 +21,12 @@ hypothesis.settings.register_profile("seeded", derandomize=True, database=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Files with a long test go first, so that no worker is left to run one alone at the end."""
+    long = {item.path for item in items if item.get_closest_marker("timeout")}
+    items.sort(key=lambda item: item.path not in long)
+
+
 @pytest.fixture(autouse=True)
 def _no_real_home(tmp_path, monkeypatch):
     """Code that runs inside the test process sees an empty environment and a throwaway home too."""

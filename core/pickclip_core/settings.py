@@ -194,6 +194,14 @@ def document(home: Home) -> Document:
     return Document(home.private / "settings.json")
 
 
+def may_fetch_pages(home: Home) -> bool:
+    """Settings that cannot be read give no consent."""
+    try:
+        return Settings(home)[FETCH_PAGES]
+    except (PickclipError, OSError):
+        return False
+
+
 def named(key: str) -> Setting[Any]:
     if key not in ALL:
         raise PickclipError(f"There is no setting {key!r}.", "`pickclip-setup settings list` shows them all.")

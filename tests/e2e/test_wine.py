@@ -6,7 +6,10 @@ import pytest
 
 from tests.support.wine import booted
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Wine is set up on Linux only")
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="Wine is set up on Linux only"),
+    pytest.mark.timeout(400),
+]
 
 
 @pytest.fixture(scope="module")

@@ -11,11 +11,12 @@ from typing import Any
 from pickclip_core import outbound
 from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
-from pickclip_core.library import addresses, pages
+from pickclip_core.library import addresses
 from pickclip_core.library.model import Item
 from pickclip_core.library.saving import excerpt_of
 from pickclip_core.library.schema import LIBRARY
 from pickclip_core.library.store import Library, open_library
+from pickclip_core.settings import may_fetch_pages
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class Page:
 
 def fetch_next(home: Home) -> bool:
     """Whether an item was waiting. The newest goes first, since somebody may be about to read it."""
-    if not pages.is_on(home) or not LIBRARY.path(home).exists():
+    if not may_fetch_pages(home) or not LIBRARY.path(home).exists():
         return False
     with open_library(home) as library:
         waiting = "extraction = 'pending' AND binned_at IS NULL"
@@ -55,7 +56,7 @@ def fetch_next(home: Home) -> bool:
     except Exception as error:  # no page may hold up the others, and other messages can name the host
         log.warning("A page was not kept: %s", error if isinstance(error, _PageError) else type(error).__name__)
         page = None
-    if pages.is_on(home):
+    if may_fetch_pages(home):
         with open_library(home, writer="user") as library:
             if (current := library.items.find(item.id)) and current.extraction == "pending":
                 _keep(library, current, page)

@@ -20,9 +20,9 @@ from pickclip_core.files import obstacle
 from pickclip_core.history import retention
 from pickclip_core.history.recorder import Recorder
 from pickclip_core.home import Home
-from pickclip_core.library.pages import PageFetcher
 from pickclip_core.server.app import App, Verb
 from pickclip_core.server.listener import Listener
+from pickclip_core.server.page_fetcher import PageFetcher
 from pickclip_core.server.publication import Publication
 from pickclip_core.server.second_listener import SecondListener
 from pickclip_core.server.toolsets.clip_tools import withheld

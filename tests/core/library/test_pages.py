@@ -11,10 +11,11 @@ import psutil
 import pytest
 
 from pickclip_core import outbound
-from pickclip_core.library import editing, pages, pages_fetching, saving
+from pickclip_core.library import editing, pages_fetching, saving
 from pickclip_core.library.pages_facts import facts_of
 from pickclip_core.library.pages_fetching import fetch_next
 from pickclip_core.library.store import open_library
+from pickclip_core.server import page_fetcher
 from pickclip_core.settings import FETCH_PAGES, change
 from tests.support.user import eventually
 from tests.support.web import web_server
@@ -131,7 +132,7 @@ def test_a_name_for_a_private_address_is_refused(home, monkeypatch):
 def test_switching_it_off_ends_the_thread_and_drops_the_page_on_its_way(home, site, monkeypatch):
     items = [save(home, f"{site.url}/{path}") for path in ("binary", "ok")]
     while_fetching(monkeypatch, lambda: change(home, FETCH_PAGES, False))
-    fetcher = pages.PageFetcher(home)
+    fetcher = page_fetcher.PageFetcher(home)
     for turn in (1, 2):
         change(home, FETCH_PAGES, True)
         fetcher.follow_setting()

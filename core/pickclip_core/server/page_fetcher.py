@@ -6,7 +6,7 @@ import time
 
 from pickclip_core.errors import PickclipError
 from pickclip_core.home import Home
-from pickclip_core.settings import FETCH_PAGES, Settings
+from pickclip_core.settings import may_fetch_pages
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ class PageFetcher:
     def follow_setting(self) -> None:
         """Start if it is on. The thread ends by itself once it is off."""
         with self._changing:
-            if not self._running and is_on(self._home):
+            if not self._running and may_fetch_pages(self._home):
                 self._running = True
                 threading.Thread(target=self._run, name="pages", daemon=True).start()
 
@@ -41,13 +41,5 @@ class PageFetcher:
 
     def _goes_on(self) -> bool:
         with self._changing:
-            self._running = is_on(self._home)
+            self._running = may_fetch_pages(self._home)
             return self._running
-
-
-def is_on(home: Home) -> bool:
-    """Settings that cannot be read give no consent."""
-    try:
-        return Settings(home)[FETCH_PAGES]
-    except (PickclipError, OSError):
-        return False
