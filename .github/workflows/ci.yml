@@ -29,7 +29,7 @@ jobs:
         run: echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
       - name: Allow the user namespaces that keep tests off the network
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - run: .ci/run --long
 
   desktops:
     strategy:

@@ -57,6 +57,7 @@ def check_connected(user):
         assert bridge.json("get_current_clipboard")["content"] == "it works"
 
 
+@pytest.mark.long
 def test_the_install_script_needs_python_alone_and_outlasts_the_clone(user, clone):
     offer(user, python3=PYTHON)
     user.run(clone / "scripts/install", "claude")

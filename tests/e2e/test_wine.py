@@ -23,5 +23,6 @@ def test_the_back_end_keeps_the_contract(wine):
     assert {"test_a_concealed_copy_is_never_read[windows]", "test_bitmaps_travel_both_ways"} <= set(passed)
 
 
+@pytest.mark.long
 def test_a_first_install_works_end_to_end(wine):
     assert "test_install_login_bridge_and_uninstall" in wine.pytest("tests/support/windows_account.py")

@@ -17,8 +17,6 @@ from pickclip_core.history.store import open_history
 from tests.support.bridge import Bridge
 from tests.support.user import eventually
 
-KILLS = 50
-
 
 class Writer:
     """Writes without a break, and notes what was acknowledged."""
@@ -41,7 +39,8 @@ class Writer:
 
 
 @pytest.mark.timeout(400)
-def test_nothing_acknowledged_is_lost_to_fifty_kills(user):
+@pytest.mark.parametrize("kills", [8, pytest.param(50, marks=pytest.mark.long)])
+def test_nothing_acknowledged_is_lost_to_kills(user, kills):
     moments, sizes = random.Random(7), random.Random(8)
     user.setup("settings", "set", "clipboard.backend", "embedded")
     user.setup("enable")
@@ -63,7 +62,7 @@ def test_nothing_acknowledged_is_lost_to_fifty_kills(user):
                 eventually(lambda w=writer, r=run, g=goal: r.result() if r.done() else len(w.acknowledged) >= g, 60)
 
         try:
-            for _ in range(KILLS):
+            for _ in range(kills):
                 await_writes()
                 daemon = psutil.Process(user.discovery()["pid"])
                 time.sleep(moments.uniform(0, 0.08))
@@ -75,7 +74,7 @@ def test_nothing_acknowledged_is_lost_to_fifty_kills(user):
             run.result()
     user.leave()
 
-    assert clips.cut_off + actions.cut_off >= KILLS / 2, "the kills missed the writes"
+    assert clips.cut_off + actions.cut_off >= kills / 2, "the kills missed the writes"
     with open_history(user.data) as history:
         texts = [content.text for _, content in history.everything()]
         assert history.unpinned_totals() == (history.count(), sum(len(text.encode()) for text in texts))

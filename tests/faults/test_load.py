@@ -69,7 +69,8 @@ def test_twenty_bridges_and_the_command_line_each_get_their_own_answers(person):
 
 
 @pytest.mark.timeout(480)
-def test_memory_is_flat_over_twenty_thousand_calls(person):
+@pytest.mark.parametrize("total", [4_000, pytest.param(20_000, marks=pytest.mark.long)])
+def test_memory_is_flat_over_many_calls(person, total):
     chance = random.Random(1)
     calls = {
         lambda: begin(bridge, "push_to_clipboard", text=f"note {chance.randrange(50)}"): 1,
@@ -89,10 +90,10 @@ def test_memory_is_flat_over_twenty_thousand_calls(person):
 
     with Bridge(person) as bridge:
         processes = [*person.daemons(), psutil.Process(bridge.process.pid)]
-        warm, later = held_after(2000), held_after(18_000)
+        warm, later = held_after(2000), held_after(total - 2000)
 
     for (memory, descriptors), (later_memory, later_descriptors) in zip(warm, later, strict=True):
-        assert later_memory - memory < 2 * MIB  # about 100 bytes a call
+        assert later_memory - memory < 2 * MIB  # about 100 bytes a call, in the long run
         assert later_descriptors - descriptors < 10
 
 

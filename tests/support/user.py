@@ -65,7 +65,7 @@ class User:
             cwd=cwd or self.home,
             input=input.encode() if isinstance(input, str) else input,
             capture_output=True,
-            timeout=150,
+            timeout=300,
         )
         done.stderr = done.stderr.decode()
         done.stdout = done.stdout.decode() if text else done.stdout

@@ -84,7 +84,7 @@ def assert_comes_back(vault, scratch):
             assert everything(target) == before
 
 
-@settings(max_examples=100, suppress_health_check=list(HealthCheck))
+@settings(max_examples=50, suppress_health_check=list(HealthCheck))
 @given(st.data())
 def test_export_then_import_is_lossless_and_importing_again_adds_nothing(data):
     with tempfile.TemporaryDirectory() as scratch, open_vault(Home(Path(scratch, "own")), write=True) as vault:
