@@ -22,7 +22,7 @@ hypothesis.settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="Also run the tests that take minutes.")
+    parser.addoption("--long", action="store_true", help="Also run the slowest tests.")
 
 
 def pytest_collection_modifyitems(config, items):

@@ -11,7 +11,7 @@ import pytest
 from tests.support.offline import offline_user
 from tests.support.programs import need
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs network namespaces")
+pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="needs network namespaces"), pytest.mark.long]
 
 
 @pytest.fixture

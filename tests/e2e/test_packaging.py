@@ -87,6 +87,7 @@ def test_the_install_script_names_what_is_missing(user, clone, python, message):
     assert message in user.run(clone / "scripts/install", "claude", status=1).stderr
 
 
+@pytest.mark.long
 def test_uv_installs_from_a_git_url(user, clone):
     git = [need("git"), "-c", "user.name=test", "-c", "user.email=test@example.com"]
     for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "All"]):
@@ -97,6 +98,7 @@ def test_uv_installs_from_a_git_url(user, clone):
     check_connected(user)
 
 
+@pytest.mark.long
 def test_pipx_installs_a_built_wheel(user, clone):
     offer(user, uv=str(SCRIPTS / "uv"))
     user.run("uv", "build", "--python", PYTHON, cwd=clone)

@@ -57,7 +57,9 @@ def grants(owner):
     return json.loads(owner.setup("keys", "list", "--json").stdout)["grants"]
 
 
-@pytest.mark.parametrize(("path", "mode"), [("/mcp/library", "auto"), ("/mcp", "legacy")])
+@pytest.mark.parametrize(
+    ("path", "mode"), [("/mcp/library", "auto"), pytest.param("/mcp", "legacy", marks=pytest.mark.long)]
+)
 def test_the_owner_approves_and_the_page_hands_the_client_its_access(owner, page, path, mode):
     with signing_in(owner, page, "Far client", path, mode) as client:
         shown = owner.setup("remote", "approve", short_code(page.inner_text("pre")), "--yes")

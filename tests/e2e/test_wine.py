@@ -8,6 +8,7 @@ from tests.support.wine import booted
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="Wine is set up on Linux only"),
+    pytest.mark.long,
     pytest.mark.timeout(400),
 ]
 
@@ -23,6 +24,5 @@ def test_the_back_end_keeps_the_contract(wine):
     assert {"test_a_concealed_copy_is_never_read[windows]", "test_bitmaps_travel_both_ways"} <= set(passed)
 
 
-@pytest.mark.long
 def test_a_first_install_works_end_to_end(wine):
     assert "test_install_login_bridge_and_uninstall" in wine.pytest("tests/support/windows_account.py")

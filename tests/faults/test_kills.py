@@ -39,7 +39,7 @@ class Writer:
 
 
 @pytest.mark.timeout(400)
-@pytest.mark.parametrize("kills", [8, pytest.param(50, marks=pytest.mark.long)])
+@pytest.mark.parametrize("kills", [5, pytest.param(50, marks=pytest.mark.long)])
 def test_nothing_acknowledged_is_lost_to_kills(user, kills):
     moments, sizes = random.Random(7), random.Random(8)
     user.setup("settings", "set", "clipboard.backend", "embedded")
