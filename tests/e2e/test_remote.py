@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.offline import offline_user
 from tests.support.programs import need
-from tests.support.remote import expose, short_code
+from tests.support.remote import expose, grants, short_code
 
 CLIENT = Path(__file__).parents[1] / "support/oauth_client.py"
 MARKUP = """<img src=x onerror="document.title=1"></bdi><script>alert(1)</script>&amp;"""
@@ -51,10 +51,6 @@ def signing_in(owner, page, name, path="/mcp", mode="auto"):
             yield client
         finally:
             client.kill()
-
-
-def grants(owner):
-    return json.loads(owner.setup("keys", "list", "--json").stdout)["grants"]
 
 
 @pytest.mark.parametrize(

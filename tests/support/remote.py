@@ -32,6 +32,10 @@ def expose(user, *options, url=None):
     return f"http://127.0.0.1:{port}"
 
 
+def grants(user):
+    return json.loads(user.setup("keys", "list", "--json").stdout)["grants"]
+
+
 def short_code(page):
     return re.search(r"\b[A-Z]{4}-[A-Z]{4}\b", page)[0]
 
@@ -103,7 +107,7 @@ class Visitor:
         return {tool["name"] for tool in self.post(secret, **options).raise_for_status().json()["result"]["tools"]}
 
     def grants(self):
-        return json.loads(self.user.setup("keys", "list", "--json").stdout)["grants"]
+        return grants(self.user)
 
     def _token(self, form, auth=None):
         usual = {"client_id": self.client_id, "resource": self.resource}
