@@ -228,7 +228,7 @@ def test_mlx_keeps_one_offline_worker_until_it_is_idle(home, mlx_model, monkeypa
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("ramble", "cut short"), ("word " * 500, "too long"), ("crash", "ended unexpectedly")],
+    [("ramble", "cut short"), ("word " * 500, "too long"), ("crash", "ended or hung")],
     ids=len,
 )
 def test_mlx_gives_a_whole_answer_or_an_error_and_carries_on(home, mlx_model, text, message):

@@ -22,13 +22,13 @@ class _Model:
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
         prompt = self._tokenizer.apply_chat_template(messages, add_generation_prompt=True, enable_thinking=False)
         if len(prompt) >= self._context:
-            return {"failure": "too long"}
+            return {"refusal": "too long"}
         room = min(self._context - len(prompt), 4 * len(prompt) + _SPARE_TOKENS)
         pieces, ending = [], None
         for step in self._mlx_lm.stream_generate(self._model, self._tokenizer, prompt, max_tokens=room):
             pieces.append(step.text)
             ending = step.finish_reason
-        return {"answer": "".join(pieces)} if ending == "stop" else {"failure": "cut short"}
+        return {"answer": "".join(pieces)} if ending == "stop" else {"refusal": "cut short"}
 
 
 def _listen(requests: queue.SimpleQueue[Any]) -> None:
@@ -43,6 +43,7 @@ def _listen(requests: queue.SimpleQueue[Any]) -> None:
 
 
 def _serve(folder: str) -> None:
+    os.environ["HF_HUB_OFFLINE"] = "1"
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what libraries print must not end up among the replies
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
