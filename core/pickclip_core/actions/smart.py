@@ -85,10 +85,16 @@ _SENDING = _words(
 )
 _THERE = _words(
     """there here as is unchanged verbatim along through destination note notes apple file library vault log end link
-    url shortcut shortcuts browser email mail later about chat inbox list reading"""
+    url shortcut shortcuts browser email mail later about chat inbox list reading journal diary notebook"""
 )
 _NO_CHANGE = r"\b(do nothing|(no|without( any)?) chang\w+|(don't|do not) change( anything)?|as is|unchanged|verbatim)\b"
+_AS_IT_IS = r"\b(new|note|(write|it|this|that|text) to)\b"
 _OWN_PLACE = r" ((to|in|into) my|to the)( (?!and\b|then\b|as\b|in\b|with\b|but\b|after\b)\S+){1,3}$"
+# "Find the npm error" and "get directions from this text" ask for a part of the text, and name no place to look.
+_PICKING_OUT = re.compile(
+    r".*\b(find|get|pull|check|give|take)( me)? (the|this|that|my)\b(?!.* (on|in|at|to|for|about|up|online)\b).*"
+    r"|.* (from|in) (this|the)( copied)? (text|message|clip|page)"
+)
 
 
 def target(instructions: str) -> Target | None:
@@ -100,7 +106,8 @@ def target(instructions: str) -> Target | None:
     rest = words - _FILLER
     if rest & _OPENING and rest <= _OPENING | _LINKS | _BROWSER | {"first", "address"}:
         is_search = "google" in rest and not rest & (_LINKS | {"chrome"})
-        if not is_search and (rest & _LINKS or "navigate" not in rest):
+        is_idiom = rest <= {"go", "follow"} or ("navigate" in rest and not rest & _LINKS)  # "go over it", "follow up"
+        if not is_search and not is_idiom:
             return LINK
     for names, site in _SITES.items():
         if found := re.search(rf"\b({names})( com)?\b(?! (title|name|message|query|text)\b)", said):
@@ -111,10 +118,10 @@ def target(instructions: str) -> Target | None:
             is_verb = is_first and others <= {"address", "place", "location"}
             is_asked = others & (_LOOKING | {"send", "give", "put"})
             if others <= _LOOKING | _SOUGHT | {"page", "article", "online"} and (is_verb or is_asked):
-                return site
+                return None if _PICKING_OUT.fullmatch(said) else site
     if rest in ({"search"}, {"lookup"}) or (rest == {"look"} and "up" in words):
         return _GOOGLE
-    if "play" in rest and rest <= {"play", "song", "track", "album", "music", "video"}:
+    if "play" in rest and "play with" not in said and rest <= {"play", "song", "track", "album", "music", "video"}:
         return _YOUTUBE if rest <= {"play", "video"} else _SPOTIFY
     if rest & {"dial", "call"} and rest <= {"dial", "call", "phone", "number"}:
         return DIALLER
@@ -128,9 +135,13 @@ def only_sends(instructions: str, destination: str) -> bool:
     """Whether the text goes to that destination as it is."""
     said, unchanged = re.subn(_NO_CHANGE, "", _plain(instructions))
     named = set(_plain(destination).split())
-    rest = set(re.sub(_OWN_PLACE, "", said).split()) - _FILLER
-    if rest & {"write", "compose", "create", "make"} and not set(said.split()) & {"to", "new", "note"}:
-        return False  # "write an email about it"
+    words = said.split()
+    if not {"put", "keep", "write"} & set(words) or words[-1] in _THERE:  # else "put it in my own words"
+        said = re.sub(_OWN_PLACE, "", said)
+    rest = set(said.split()) - _FILLER
+    is_composed = rest & {"write", "compose", "create", "make"}
+    if is_composed and ({"about", "up"} & set(words) or not re.search(_AS_IT_IS, " ".join(words))):
+        return False  # "write an email to them"
     is_asked = unchanged or rest & (_SENDING | named)
     return bool(is_asked) and rest <= _SENDING | _THERE | named | {"and", "leave"}
 

@@ -15,14 +15,16 @@ WORDINGS = {
     "|get directions to this address|navigate to this address|find the place on a map|directions to this",
     "Apple Maps": "open in Apple Maps",
     "Google": "google it|search the web for this|look it up|search for it online|do a web search|Google this text",
-    "Wikipedia": "look this up on Wikipedia|open the Wikipedia page for it|search wikipedia",
+    "Wikipedia": "look this up on Wikipedia|find the Wikipedia page for it|open the Wikipedia page for it"
+    "|search wikipedia",
     "Amazon": "search for this product on amazon.com",
     "ChatGPT": "ask ChatGPT about it|send this to chatgpt",
     DIALLER.title: "dial it|call this number",
     None: "Search for typos and list them|Open with a greeting|play down the risks|find the YouTube links|find the link"
     "|write a YouTube title for it|search YouTube for it and sum up the comments|map each word to its length"
     "|find the address|show the link|make it a mind map|give it a YouTube title|don't open the link|find the errors"
-    "|open it with a joke|turn this into a Google search query|check the text",
+    "|open it with a joke|turn this into a Google search query|check the text|go over this|follow up with them"
+    "|play with it|find the npm error|get the web address|get directions from this text|check the npm package name",
 }
 
 
@@ -38,12 +40,14 @@ def test_a_wording_names_its_place_or_stays_a_prompt(where, wordings):
         (
             True,
             "send it there|Save to Obsidian|append this to my work journal|as is|Don't change anything|make a new note"
-            "|Send the text as it is.|pass it through unchanged|obsidian|email this|ask Claude|save it for later",
+            "|Send the text as it is.|pass it through unchanged|obsidian|email this|ask Claude|save it for later"
+            "|put it in my work journal|write it to the file|write to my log",
         ),
         (
             False,
             "summarize and send it|put it in French|save as a bullet list|add a title|write an email about it"
-            "|translate it to my language|add it to my notes in French|reply to the email",
+            "|translate it to my language|add it to my notes in French|reply to the email|put it in my own words"
+            "|keep it to the point|write an email to them|write a note about this|write to my boss",
         ),
     ],
 )
@@ -71,6 +75,8 @@ def test_a_text_chooses_neither_scheme_nor_host(template):
         ("notes.txt", None),
         ("--help", None),
         ("/bin/sh", None),
+        ("file:///tmp/a?https://a.example", None),
+        ("File: see https://a.example", "https://a.example"),
     ],
 )
 def test_the_link_in_a_text(text, link):

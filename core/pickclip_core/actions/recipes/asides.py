@@ -48,6 +48,11 @@ _ASIDES = (
     rf"(?: (?:in|into|to|on|with) (?:my |our )?\w+| easily| more easily| better| later)?{_END}",
 )
 _ASIDE = [re.compile(pattern) for pattern in _ASIDES]
+# "Here is some JSON. Format it" says "format this JSON".
+_NAMED_FIRST = re.compile(
+    r"^(?:take|given|here is|here's|this is|i have)(?: some| this| my| following)? (\w+)(?:,? and|[,.:;])(?: then)? "
+    r"((?:[\w-]+ ){1,2}?)it\b"
+)
 _JOINTS = r"(?:[,;.!?]| |\b(?:and|but|then|while)\b)"
 
 
@@ -61,4 +66,5 @@ def without_asides(words: str) -> str:
         words = " ".join(aside.sub(" ", words).split())
         words = re.sub(r" ?\( ?\)| (?=[,;.](?: |$))", "", words)
         words = re.sub(rf"^{_JOINTS}+", "", words)
+    words = _NAMED_FIRST.sub(r"\2this \1", words)
     return re.sub(r"(?:[,;. ]|\b(?:and|but|then|while)\b)+$", "", words)

@@ -34,6 +34,7 @@ _DEDUPLICATE = (
 )
 _IN_ORDER = "(?:,? (?:while )?(?:keeping|preserving) (?:their |original )?order)?"
 _SPACE = "(?:white ?space|spaces)"
+_IN_EACH = rf"(?:{IN_LINES}| (?:in|from|of) {EACH})"
 _JOIN = rf"(?:join|merge|combine|concatenate)(?: {LINES})?(?: together)?"
 _ONE_LINE = " (?:into|on|in) (?:one|single) line"
 _SPLIT = rf"split(?: (?:{TEXT}|{EACH}))?"
@@ -126,10 +127,10 @@ RECIPES = (
     ),
     on_lines("Trim each line", rf"trim(?: {_SPACE})?", lambda line: line.strip(), after=Shape.LINES),
     on_lines(
-        "Trim the end of each line", rf"(?:trim|{REMOVE}) trailing {_SPACE}{IN_LINES}", lambda line: line.rstrip()
+        "Trim the end of each line", rf"(?:trim|{REMOVE}) trailing {_SPACE}{_IN_EACH}", lambda line: line.rstrip()
     ),
     on_lines(
-        "Trim the start of each line", rf"(?:trim|{REMOVE}) leading {_SPACE}{IN_LINES}", lambda line: line.lstrip()
+        "Trim the start of each line", rf"(?:trim|{REMOVE}) leading {_SPACE}{_IN_EACH}", lambda line: line.lstrip()
     ),
     Recipe("Trim the text", rf"trim {TEXT}", lambda text: text.strip()),
     Recipe(

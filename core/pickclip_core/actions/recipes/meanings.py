@@ -94,6 +94,7 @@ def _lines() -> Iterator[Meaning]:
     yield Meaning("convert lines to comma separated list", "commalist lines", f"{_MAKE} join oneline", "commalist")
     yield Meaning("split on {0}", "split value", "with perline")
     yield Meaning("split on commas", "commalist perline", "split convert")
+    yield Meaning("split on commas", "split commalist lines")
     yield Meaning("split into words", "words/eachword perline", "split convert extract")
 
 

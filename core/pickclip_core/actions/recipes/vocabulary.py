@@ -191,17 +191,26 @@ _THINGS = {
     "(?:that|which) (?:ends?|starts?)|(?:end|start|begin)(?:s|ing|ning) (?:in|with)|(?:remove|delete|drop|erase"
     "|extract|count) (?:text|contents?|everything|data) "
     "(?:in|inside|between|within|of|with)|(?:remove|delete|drop|erase) (?:text|contents?|everything|data) from",
+    # Parts of a line, which no recipe takes one by one.
+    "within": "(?:(?:each|every) (?:item|entry|one)|items|entries|blank)"
+    " (?:in|within|inside|on|of|from) (?:each|every) line",
+    # Editing that sounds mechanical: "condense this to one line", "rearrange the paragraph", "clean up the HTML".
+    "editing": "(?:condense|compress|reduce|shrink)(?!.* (?:json|spaces|lines))|(?:normali[sz]e|reduce)(?= .*json)"
+    f"|(?:re-?order|(?:re-?)?arrange)(?: {_THIS})? (?:text|it|contents?|message|paragraph|document)$"
+    f"|(?:repeated|duplicated?) (?:text|contents?|data|message|paragraph)|clean(?: up)?(?: {_THIS})? html$",
 }
 VERBS = frozenset(_VERBS)
 
 _MARKS = r"commas?|semicolons?|colons?|space|tabs?|newline|dash(?:es)?|hyphens?|underscores?|pipes?|slash(?:es)?"
-_NOTIONS = {"other": "", **_THINGS, **_FORMATS, **_VERBS, "value": f"{QUOTED}|{_MARKS}"}
+_NOTIONS = {"other": "", "editing": "", **_THINGS, **_FORMATS, **_VERBS, "value": f"{QUOTED}|{_MARKS}"}
 _SPELLINGS = (
     (r" ?(?:->|→|=>) ?", " to "),
     (r"\b(html|md|markdown|json|ya?ml|csv)(?:2|-to-)(?=[a-z])", r"\1 to "),
     (r"\b(url|uri|percent|html|json|base-?64)-?(?=(?:en|de)cod|(?:un)?escap)", r"\1 "),
     (r"\b((?:html|base[ -]?64)\b.* (?:to|into|as)) text\b", r"\1 plain text"),
     (r"\b((?:get|extract|pull|grab|keep)(?: out| only)?) text(?: content)?(?= .*\bhtml)", r"\1 plain text"),
+    (r"\b(json|ya?ml|csv|html|markdown) (?:file|config(?:uration)?|markup|syntax)\b", r"\1"),
+    (r"\b(to|into|as) clean (?=json|ya?ml|html|markdown|plain)", r"\1 "),
     (r"[(),:;.]", " "),
 )
 
