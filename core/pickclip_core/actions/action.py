@@ -55,12 +55,17 @@ class Action:
         return bool(smart.target(self.instructions)) or smart.only_sends(self.instructions, self.where)
 
     @property
+    def is_prompt(self) -> bool:
+        """A model runs it."""
+        return self.script is None and not self.only_sends and not self.is_image_action
+
+    @property
     def to_approve(self) -> str | None:
         """Where text goes, if the person must agree to that. It completes "It sends text to ..."."""
-        context = "with your last clips and the app in front"
-        if self.where:
-            return f"{self.where}, written {context}" if self.context else self.where
-        return f"your own model, {context}" if self.context else None
+        if not (self.context and self.is_prompt):
+            return self.where
+        start = f"{self.where}, written" if self.where else "your own model,"
+        return f"{start} with your last clips and the app in front"
 
     @property
     def kind(self) -> Literal["prompt", "script"]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from pickclip_core.actions import builtins, engines, pictures
 from pickclip_core.actions.action import Action
+from pickclip_core.actions.builtins import Builtin
 from pickclip_core.actions.store import open_actions
 from pickclip_core.clipboard.content import Content, Image, Text
 from pickclip_core.errors import PickclipError
@@ -50,41 +51,43 @@ class Job:
         return Text(result) if isinstance(result, str) else result
 
 
-def prepare(home: Home, id_or_name: str, *, language: str | None, timeout: float, is_person: bool = False) -> Job:
-    """`timeout` is the seconds that an engine may take. Images and working context are for the person alone."""
-
+def find(home: Home, id_or_name: str) -> Builtin | Action:
     if builtin := builtins.named(id_or_name):
-        title, work = builtin.title, builtin.work
-        if builtin is builtins.TRANSLATE:
+        return builtin
+    with open_actions(home) as actions:
+        if action := actions.find(id_or_name):
+            return action
+    ids = ", ".join(each.id for each in builtins.ALL)
+    raise PickclipError(
+        f"There is no action {id_or_name[:100]!r}.", f"Use one of {ids}, or a custom action's id or name."
+    )
+
+
+def prepare(
+    home: Home, action: Builtin | Action, *, language: str | None = None, timeout: float, is_person: bool
+) -> Job:
+    """A job delivers nothing. `timeout` is the seconds that an engine may take."""
+    if isinstance(action, Builtin):
+        title, work = action.title, action.work
+        if action is builtins.TRANSLATE:
             into = builtins.language(language)
             title, work = f"{title} → {into}", str(work).format(language=into)
         return Job(title, _Prompt(home, work, None, timeout) if isinstance(work, str) else work, is_person)
-
-    with open_actions(home) as actions:
-        action = actions.find(id_or_name)
-    if action is None:
-        ids = ", ".join(each.id for each in builtins.ALL)
-        raise PickclipError(
-            f"There is no action {id_or_name[:100]!r}.", f"Use one of {ids}, or a custom action's id or name."
-        )
-    return prepare_custom(home, action, timeout=timeout, is_person=is_person)
-
-
-def prepare_custom(home: Home, action: Action, *, timeout: float, is_person: bool = False) -> Job:
-    """The action need not be stored."""
-    if is_person and action.is_image_action:
-        if action.makes_qr_code:
-            return Job(action.name, pictures.qr_code, takes_images=True)
-        raise PickclipError(f"The action {action.name!r} {pictures.CANNOT_DRAW}.", "Use an app that makes pictures.")
-    if action.why_no_text:
+    if action.why_no_text and not is_person:
         raise PickclipError(
             f"The action {action.name!r} {action.why_no_text}, so it cannot run headlessly.",
             "Only prompt and script actions that give text back can be run here.",
         )
-    if action.script is None:
+    if action.script is not None:
+        return Job(action.name, lambda content: action.run_script(content.text), is_person)
+    if action.is_prompt:
         prompt = _Prompt(home, action.instructions, action.engine, timeout)
         return Job(action.name, prompt, is_person, wants_context=is_person and action.context)
-    return Job(action.name, lambda content: action.run_script(content.text), is_person)
+    if action.only_sends:
+        return Job(action.name, lambda content: content, is_person)
+    if action.makes_qr_code:
+        return Job(action.name, pictures.qr_code, is_person)
+    raise PickclipError(f"The action {action.name!r} {pictures.CANNOT_DRAW}.", "Use an app that makes pictures.")
 
 
 def _text_in(image: Image) -> Text:

@@ -34,7 +34,9 @@ def command(action: str, clip_id: str | None, language: str | None, push: bool, 
         if not yes and not sys.stdin.isatty():
             raise PickclipError(needed.cause, f"{needed.next_step} Or pass --yes.") from None
         confirm(f"{needed.cause} Approve and run it?", yes=yes)
-        result = run(actions.approve(person(), needed.action).id)
+        approved = actions.approve(person(), needed.action)
+        say(f"Approved {approved.name!r}, which sends text to {approved.to_approve}.")
+        result = run(approved.id)
     if as_json:
         png = {"png": base64.b64encode(result.content.data).decode()} if isinstance(result.content, Image) else {}
         print_json({**result.summary(), "result": result.text, **png})

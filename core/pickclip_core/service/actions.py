@@ -62,7 +62,7 @@ def make(asker: Asker, original: Action | None, **changes: Any) -> Made:
             actions.check_name(action)  # before minutes are spent on a script
         action, notes = _fitted(asker, action, is_given=changes.get("script") is not None)
     action = save(asker, action, replacing=original)
-    if _is_prompt(action) and not _has_engine(asker.home, action):
+    if action.is_prompt and not _has_engine(asker.home, action):
         lack = f"The {action.engine} engine is not" if action.engine else "No engine is"
         notes.append(f"{lack} available, so this prompt cannot run yet. `pickclip-setup engine list` says what to do.")
     return Made(action, tuple(notes))
@@ -80,7 +80,7 @@ def _fitted(asker: Asker, action: Action, *, is_given: bool) -> tuple[Action, li
             raise PickclipError(f"The script fails an example. {failure}", "Nothing was saved.")
         notes.append(f"The {'earlier script' if action.own_script else 'built-in transform'} does not fit. {failure}")
         action = dataclasses.replace(action, script=None)
-    if not _is_prompt(action):
+    if not action.is_prompt:
         return action, [*notes, "The examples are not used by this kind of action."]
     try:
         script = writing.write(asker.home, action, _WRITING_SECONDS * (2 if asker.is_person else 1))
@@ -92,10 +92,6 @@ def _fitted(asker: Asker, action: Action, *, is_given: bool) -> tuple[Action, li
     return dataclasses.replace(action, script=script), notes
 
 
-def _is_prompt(action: Action) -> bool:
-    return action.script is None and not action.only_sends and not action.is_image_action
-
-
 def _has_engine(home: Home, action: Action) -> bool:
     wanted = action.engine or last_good(home)[ENGINE]
     names = engines.NAMES if wanted == engines.AUTO else (wanted,)
@@ -104,12 +100,7 @@ def _has_engine(home: Home, action: Action) -> bool:
 
 def try_out(asker: Asker, action: Action, content: Content) -> str:
     """Nothing is sent anywhere."""
-    if action.only_sends:
-        return content.searchable
-    kept_here = dataclasses.replace(action, destination=None)
-    result = runner.prepare_custom(asker.home, kept_here, timeout=asker.engine_seconds, is_person=asker.is_person).run(
-        content
-    )
+    result = runner.prepare(asker.home, action, timeout=asker.engine_seconds, is_person=asker.is_person).run(content)
     return result.searchable or result.preview
 
 

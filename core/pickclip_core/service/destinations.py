@@ -1,5 +1,6 @@
 """Where an action's result can go. Each destination is one declaration in `ALL`."""
 
+import codecs
 import html
 import re
 import shutil
@@ -21,6 +22,8 @@ from pickclip_core.system.opener import open_link
 
 _USUAL_LIMIT = 2_000
 """Characters in a link, for a service whose limit is not known."""
+_UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+"""Windows PowerShell's `>` makes such files."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,8 @@ class Destination:
 
 
 def _open(parcel: Parcel, where: str, template: str, limit: int = _USUAL_LIMIT, text: str | None = None) -> str:
-    link = outgoing.filled(template, parcel.text if text is None else text)
+    """A copied line or cell ends in a line break, which would spoil a link such as https://example.com/{text}."""
+    link = outgoing.filled(template, (parcel.text if text is None else text).strip("\r\n"))
     if len(link) <= limit:
         open_link(link)
         return f"Opened in {where}."
@@ -65,7 +69,8 @@ def _link(parcel: Parcel) -> str:
 
 
 def _browser(parcel: Parcel) -> str:
-    return _link(parcel) if outgoing.link_in(parcel.text) else _search(parcel, "Google", smart.WEB_SEARCH)
+    is_link = outgoing.link_in(parcel.text) or outgoing.OTHER_LINK.match(parcel.text.strip())
+    return _link(parcel) if is_link else _search(parcel, "Google", smart.WEB_SEARCH)
 
 
 def _search(parcel: Parcel, where: str, template: str) -> str:
@@ -149,9 +154,17 @@ def _file(parcel: Parcel) -> str:
         raise PickclipError(f"{path} is not a file.", "Give the action another destination.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+b") as file:
-        file.seek(max(file.tell() - 1, 0))
-        start = b"" if file.read(1) in (b"", b"\n") else b"\n"
-        file.write(start + parcel.text.removesuffix("\n").encode() + b"\n")
+        size = file.tell()
+        file.seek(0)
+        head = file.read(1 << 16)
+        encoding = _UTF_16.get(head[:2], "utf-8")
+        lines = parcel.text.removesuffix("\n") + "\n"
+        file.seek(max(size - 2, 0))
+        if head not in (b"", "\ufeff".encode(encoding)) and not file.read().endswith("\n".encode(encoding)):
+            lines = "\n" + lines
+        if "\r\n".encode(encoding) in head:
+            lines = re.sub(r"\r?\n", "\r\n", lines)
+        file.write(lines.encode(encoding))
     return f"Added to {path}."
 
 

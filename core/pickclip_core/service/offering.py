@@ -1,5 +1,6 @@
 """The actions that are offered after a copy, and running the one that is taken there or in a picker."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -42,7 +43,7 @@ class Question:
 
     @property
     def detail(self) -> str:
-        """Plain text, to be shown whole."""
+        """Plain text, to be shown whole. Marks that would reorder it are replaced."""
         action = self.action
         parts = (
             f"“{action.name}” sends text to {action.to_approve}",
@@ -50,7 +51,7 @@ class Question:
             f"Instructions: {action.instructions}",
             action.own_script and f"Script:\n{action.own_script}",
         )
-        return "\n\n".join(part for part in parts if part)
+        return re.sub("[\u202a-\u202e\u2066-\u2069]", "\ufffd", "\n\n".join(part for part in parts if part))
 
 
 def fitting(asker: Asker, content: Text) -> list[Choice]:
@@ -66,7 +67,7 @@ def fitting(asker: Asker, content: Text) -> list[Choice]:
             fits[each.id] = needs.get(target, is_query or not target.destination.startswith("url:"))
     by_model = {each.id for each in builtins.ALL if isinstance(each.work, str)}
     is_prose = len(content.text.split(maxsplit=_PROSE_WORDS)) >= _PROSE_WORDS
-    choices = running.choices(asker, content)
+    choices = running.choices(asker)
     found = [each for each in choices if each.id not in by_model and fits.get(each.id, True)]
     if is_prose and engines.is_set_up(asker.home):
         found += [each for each in choices if each.id in by_model]

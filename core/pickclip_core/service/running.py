@@ -17,13 +17,12 @@ from pickclip_core.service.clipboard import Source
 class ApprovalNeededError(PickclipError):
     """Show it, ask, call `service.actions.approve(asker, error.action)`, and run again."""
 
-    def __init__(self, action: Action, where: str) -> None:
+    def __init__(self, action: Action) -> None:
         super().__init__(
-            f"{action.name!r} sends text to {where}, and you have not approved it.",
+            f"{action.name!r} sends text to {action.to_approve}, and you have not approved it.",
             f"Run `pickclip actions approve {action.id}`.",
         )
         self.action = action
-        self.where = where
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Result:
         return {"action": self.title, "pushedToClipboard": self.pushed, **note, **delivered, **self.source.origin}
 
 
-def choices(asker: Asker, content: Content | None = None) -> list[Choice]:
+def choices(asker: Asker) -> list[Choice]:
     """With Translate last and once for each language."""
     with open_actions(asker.home) as actions:
         custom = [
@@ -85,54 +84,40 @@ def run_action(
     app: str | None = None,
     is_wanted: Callable[[], bool] = lambda: True,
 ) -> Result:
-    """An AI tool's call goes to the runner alone, which delivers nothing. `is_wanted` is asked before a delivery."""
-    if asker.is_person and not builtins.named(action):
-        with open_actions(asker.home) as actions:
-            custom = actions.find(action)
-        if custom and custom.to_approve and not custom.approved:
-            raise ApprovalNeededError(custom, custom.to_approve)
-        if custom and custom.where:
-            return _deliver(asker, custom, read, push, app, is_wanted)
-    job = runner.prepare(asker.home, action, language=language, timeout=asker.engine_seconds, is_person=asker.is_person)
-    return _run(
-        asker, job.title, lambda source: working_context.run(asker, job, source, app), read, push, "the action ran"
-    )
+    """`app` is the one in front. `is_wanted` is asked before a delivery."""
+    found = runner.find(asker.home, action)
+    job = runner.prepare(asker.home, found, language=language, timeout=asker.engine_seconds, is_person=asker.is_person)
 
+    def run(read: Callable[[], Source]) -> Result:
+        return _run(
+            asker, job.title, lambda source: working_context.run(asker, job, source, app), read, push, "the action ran"
+        )
 
-def _deliver(
-    asker: Asker, action: Action, read: Callable[[], Source], push: bool, app: str | None, is_wanted: Callable[[], bool]
-) -> Result:
+    if not (asker.is_person and isinstance(found, Action)):
+        return run(read)
+    if found.to_approve and not found.approved:
+        raise ApprovalNeededError(found)
+    if not found.where:
+        return run(read)
+
     from pickclip_core.service import destinations
 
-    destination, argument = destinations.of(action)
+    destination, argument = destinations.of(found)
 
     def read_if_allowed() -> Source:
         source = read()
         if source.is_secret and not destination.takes_hidden:
             raise PickclipError(
-                f"That clip is hidden, so it is not sent to {action.where}.", "Pipe it in to send it all the same."
+                f"That clip is hidden, so it is not sent to {found.where}.", "Pipe it in to send it all the same."
             )
         return source
 
-    if action.only_sends:
-        job = runner.Job(action.name, lambda content: content, takes_images=True)
-    else:
-        job = runner.prepare_custom(
-            asker.home, dataclasses.replace(action, destination=None), timeout=asker.engine_seconds, is_person=True
-        )
-    result = _run(
-        asker,
-        job.title,
-        lambda source: working_context.run(asker, job, source, app),
-        read_if_allowed,
-        push,
-        "the action ran",
-    )
+    result = run(read_if_allowed)
     if not result.text.strip():
-        raise PickclipError(f"There is no text to send to {action.where}.")
+        raise PickclipError(f"There is no text to send to {found.where}.")
     if not is_wanted():
         raise PickclipError("It was given up, so nothing was sent.")
-    delivered = destination.send(destinations.Parcel(asker, action.name, result.text, argument))
+    delivered = destination.send(destinations.Parcel(asker, found.name, result.text, argument))
     return dataclasses.replace(result, delivered=delivered)
 
 

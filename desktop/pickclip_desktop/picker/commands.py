@@ -95,7 +95,7 @@ class Commands:
 
             return [
                 Row(each.title, "action", each.title, each.about, choose=functools.partial(self._run, each, row))
-                for each in running.choices(self._person, row.read(self._person).content)
+                for each in running.choices(self._person)
             ]
 
         picker.work(listed, lambda choices: picker.offer("Run an action", choices))

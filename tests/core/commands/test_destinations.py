@@ -5,8 +5,9 @@ import sys
 import pytest
 
 from pickclip_core.actions.action import build
+from pickclip_core.clipboard.content import Text
 from pickclip_core.errors import PickclipError
-from pickclip_core.service import actions, asker, destinations
+from pickclip_core.service import actions, asker, destinations, offering
 from tests.support.bridge import Bridge
 from tests.support.opener import Opener
 from tests.support.programs import REPOSITORY
@@ -43,7 +44,7 @@ def make(user, destination, instructions="send it there"):
 )
 def test_the_text_stays_text_in_a_link(user, opener, destination, instructions, start):
     make(user, destination, instructions)
-    assert "Opened in" in user.pickclip("run", "go", input=TEXT).stderr
+    assert "Opened in" in user.pickclip("run", "go", input=TEXT + "\n").stderr
     assert opener.links == [start + ENCODED]
 
 
@@ -63,6 +64,30 @@ def test_a_file_is_appended_to(user):
     user.pickclip("run", "go", input="é\n")
     assert "log.txt" in json.loads(user.pickclip("run", "go", "--json", input="b").stdout)["delivered"]
     assert (user.home / "log.txt").read_bytes().decode() == "first\nÉ\nB\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(
+    ("before", "added"), [("", "é\nb\n"), ("a", "\né\nb\n"), ("a\r\n", "é\r\nb\r\n"), ("a\r\na", "\r\né\r\nb\r\n")]
+)
+def test_a_file_keeps_its_encoding_and_line_ends(tmp_path, encoding, before, added):
+    (path := tmp_path / "log.txt").write_bytes(f"\ufeff{before}".encode(encoding))
+    destinations._file(destinations.Parcel(None, "Go", "é\nb", str(path)))
+    assert path.read_bytes().decode(encoding) == f"\ufeff{before}{added}"
+
+
+def test_another_kind_of_link_is_not_searched_for_and_spoils_no_offer(user, opener):
+    make(user, "browser", "open it")
+    user.pickclip("run", "go", input="postgres://db.example/a", status=1)
+    assert opener.links == []
+    assert [each.title for each in offering.fitting(asker.person(user.data), Text("file:///tmp/a"))] == ["Go"]
+
+
+def test_the_question_says_only_what_is_true():
+    assert build("Go", "uppercase", context=True).to_approve is None
+    assert build("Go", "send it", destination="mail", context=True).to_approve == "mail"
+    assert "last clips" in build("Go", "continue this", destination="mail", context=True).to_approve
+    assert "\u202e" not in offering.Question(build("Go\u202e", "send it", destination="file:\u202etxt.a")).detail
 
 
 @pytest.mark.parametrize(

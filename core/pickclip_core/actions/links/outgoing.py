@@ -8,16 +8,17 @@ from pickclip_core.errors import PickclipError
 
 _MAILTO = re.compile(r"\bmailto:[^\s<>\"]*[^\s<>\".,;)]", re.IGNORECASE)
 _BARE_HOST = re.compile(r"www\.[\w.-]+|[\w.-]+\.(com|org|net|edu|gov|io|dev)", re.IGNORECASE)
-_OTHER_SCHEME = re.compile(r"(?!https?:|mailto:)([a-z][a-z0-9+.-]*:/|(javascript|vbscript|data|file):)", re.IGNORECASE)
+OTHER_LINK = re.compile(r"(?i)(?!https?:|mailto:)([a-z][a-z0-9+.-]*:/|(javascript|vbscript|data|file):(?=\S))")
+"""The start of a link that is never opened. "File: not found" is prose."""
 # These run code, or open a file or a share.
 _UNSAFE = re.compile(r".|javascript|vbscript|data|blob|file|jar|view-source|smb|afp|nfs|s?ftp|shell|search(-ms)?|ms-.*")
 
 
 def link_in(text: str) -> str | None:
-    """The first http, https or mailto link. A text that starts with another kind of link is refused."""
+    """The first http, https or mailto link. A text that starts with another kind of link has none."""
     text = text.strip()
-    if other := _OTHER_SCHEME.match(text):
-        raise PickclipError(f"Only http, https and mailto links are opened, and this starts with {other[0][:30]!r}.")
+    if OTHER_LINK.match(text):
+        return None
     spans = [next(url_spans(text), None), found.span() if (found := _MAILTO.search(text)) else None]
     if first := min(filter(None, spans), default=None):
         return _escaped(text[first[0] : first[1]])

@@ -163,10 +163,8 @@ class Picker:
 
     async def _list_actions(self) -> None:
         try:
-            if clip := self.clip:
-                self._all_choices = self.choices = await in_background(
-                    lambda: running.choices(self._person, clipboard.source(self._person, clip.id).content)
-                )
+            if self.clip:
+                self._all_choices = self.choices = await in_background(lambda: running.choices(self._person))
                 self.mode, self.choice_index = "actions", 0
             else:
                 self.message = "Select a clip first."

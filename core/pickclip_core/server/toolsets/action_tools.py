@@ -7,7 +7,6 @@ from pydantic import Field
 
 from pickclip_core.access.scopes import ACTIONS_EDIT, CLIPBOARD_READ, CLIPBOARD_WRITE
 from pickclip_core.actions import sandbox
-from pickclip_core.actions.store import open_actions
 from pickclip_core.server.toolsets import budget
 from pickclip_core.server.toolsets.arguments import Arguments
 from pickclip_core.server.toolsets.clip_tools import Offset, push_caveat
@@ -87,8 +86,7 @@ def run(context: Context, arguments: RunArguments) -> Reply:
 
 
 def list_actions(context: Context, _: Arguments) -> Reply:
-    with open_actions(context.home) as actions:
-        return budget.listing(context, "actions", [action.summary() for action in actions.all()])
+    return budget.listing(context, "actions", [action.summary() for action in service.listed(context.home)])
 
 
 def create(context: Context, arguments: CreateArguments) -> Reply:
@@ -101,8 +99,7 @@ def update(context: Context, arguments: UpdateArguments) -> Reply:
 
 
 def delete(context: Context, arguments: DeleteArguments) -> Reply:
-    with open_actions(context.home) as actions:
-        action = actions.delete(arguments.id)
+    action = service.delete(context.home, arguments.id)
     return Reply({"deleted": True, "id": action.id, "name": action.name})
 
 
