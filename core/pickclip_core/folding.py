@@ -18,6 +18,8 @@ def fold(text: str) -> str:
 
 def searchable(text: str) -> str:
     """Folded, and without the accents of Latin, Greek and Cyrillic letters. Other scripts' marks tell words apart."""
+    if text.isascii():
+        return text.lower()
     return normalize("NFC", re.sub("[\u0300-\u036f]", "", normalize("NFD", fold(text))))
 
 

@@ -1,7 +1,7 @@
 """`find_clips` as the tool does it: open the history and its index, rank, and make the excerpts of ten clips.
 
-MCP's fixed cost is left out, and the files are in the system's cache. The floor is the `history` benchmark's bare scan
-of the same clips. Two ordinary words: 41 pairs, each from one clip. The slowest query: the worst median, of 5 in
+The conditions and the floor, a bare scan of the same clips, are those of the `history` benchmark.
+Two ordinary words: 41 pairs, each from one clip. The slowest query: the worst median, of 5 in
 turns with the scan, among queries that are hard in different ways.
 """
 

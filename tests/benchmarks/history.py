@@ -1,7 +1,7 @@
 """Listing and searching a long history, as a tool call does it: open the store, ask for 20 clips, close it.
 
-MCP's fixed cost is left out, as it would hide a difference. The files are in the system's cache, and one other
-connection is open, as the daemon's is. `seeding` describes the clips.
+MCP's fixed cost is left out, as it would hide a difference. The files are in the system's cache, and
+connections are held and reused as in the daemon. `seeding` describes the clips.
 
 Search: for a word that no clip has, so that all text is read. The floor is `instr` over the same folded text, alone
 in a table, on a connection that stays open. The median of 31 in turns; of 9 against 1,000,000 clips, where the time
@@ -18,6 +18,7 @@ import apsw
 
 from pickclip_core.clipboard.content import Image, Text
 from pickclip_core.history.schema import HISTORY
+from pickclip_core.history.search.index import INDEX
 from pickclip_core.history.store import open_history
 from tests.benchmarks.measure import Row, interleaved
 from tests.benchmarks.seeding import seeded_history
@@ -30,7 +31,7 @@ ABSENT = "the-absent-word"
 @contextlib.contextmanager
 def store(folder, count):
     home = seeded_history(folder, count)
-    with open_history(home):
+    with open_history(home), HISTORY.reusing(home), INDEX.reusing(home):
         yield home
 
 

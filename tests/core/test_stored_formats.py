@@ -52,6 +52,41 @@ def test_a_damaged_database_is_set_aside_whole(home):
     assert rows(FIRST, home) == [("kept",)]
 
 
+def test_a_reused_connection_is_lent_to_one_caller_at_a_time_and_closed_in_the_end(home):
+    with FIRST.reusing(home):
+        with FIRST.open(home) as first:
+            pass
+        with FIRST.open(home) as again, FIRST.open(home) as other:
+            assert again is first and other is not first
+        with FIRST.open(home) as unfinished:
+            unfinished.execute("BEGIN; DELETE FROM things")
+        assert rows(FIRST, home) == [("kept",)]
+    assert not FIRST.path(home).with_suffix(".db-wal").exists()
+
+
+def test_a_reused_connection_hides_no_damage_and_no_newer_format(home):
+    with FIRST.reusing(home):
+        rows(FIRST, home)
+        FIRST.path(home).write_bytes(b"not a database" * 100)
+        with pytest.raises(DamagedDatabaseError):
+            rows(FIRST, home)
+        FIRST.set_aside(home)
+        assert rows(FIRST, home) == [("kept",)]
+        assert rows(SECOND, home) == [("kept", 7)]
+        with pytest.raises(NewerFormatError):
+            rows(FIRST, home)
+
+
+def test_a_removed_database_keeps_no_byte_for_those_who_hold_it_open(home):
+    with FIRST.reusing(home):
+        with FIRST.open(home) as connection:
+            connection.execute("INSERT INTO things VALUES ('gone')")
+        with open(connection.filename, "rb") as file, open(connection.filename_wal, "rb") as journal:
+            FIRST.remove(home)
+            assert file.read() == journal.read() == b""
+        assert rows(FIRST, home) == [("kept",)]
+
+
 def test_a_document_is_migrated_and_a_newer_one_refused(home):
     first = Document(home.private / "note.json")
     second = Document(first.path, [lambda fields: {"names": [fields["name"]]}])

@@ -174,7 +174,7 @@ class Recorder:
 
     def _set_failure(self, failure: PickclipError | None) -> None:
         earlier, self._failure = self._failure, failure
-        if str(earlier) != str(failure):
+        if str(earlier).split(":")[0] != str(failure).split(":")[0]:  # each try may name another file
             log.warning(self.problem or "Copies are being saved again")
             self._on_problem()
 

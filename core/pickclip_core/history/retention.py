@@ -6,7 +6,7 @@ import time
 from pickclip_core.history import erasing, skip_marker
 from pickclip_core.history.store import History, open_history
 from pickclip_core.settings import MAX_BYTES, MAX_CLIPS, MAX_DAYS, Settings
-from pickclip_core.storage.database import transaction
+from pickclip_core.storage.database import empty_journal, transaction
 from pickclip_core.storage.home import Home
 
 LIMITS = (MAX_CLIPS, MAX_BYTES, MAX_DAYS)
@@ -46,6 +46,5 @@ def sweep(home: Home, settings: Settings) -> int:
         if history.db.execute("SELECT 1 FROM gone LIMIT 1").get:  # also those that new copies have pushed out
             erasing.wipe(history)
         else:
-            history.db.set_busy_timeout(100)  # waiting for a reader would hold up the recording
-            history.db.pragma("wal_checkpoint", "TRUNCATE")
+            empty_journal(history.db)
     return count

@@ -16,6 +16,7 @@ from pickclip_core.history.search.matching import Matcher, Matches
 from pickclip_core.history.store import Condition, History, open_history
 from pickclip_core.service import meaning
 from pickclip_core.service.asker import Asker
+from pickclip_core.storage.database import empty_journal
 from pickclip_core.storage.home import Home
 
 log = logging.getLogger(__name__)
@@ -119,7 +120,10 @@ def index_all(home: Home, progress: Callable[[int, int], None] = lambda done, to
     def step(index: Index) -> bool:
         nonlocal total
         if index.is_level():
-            return total > SMALL_BACKLOG and index.merge()
+            if total > SMALL_BACKLOG and index.merge():
+                return True
+            empty_journal(index.db)
+            return False
         index.advance()
         total = max(total, left := index.backlog())
         if total:

@@ -16,12 +16,16 @@ from pickclip_core.storage.files import why_unwritable
 from pickclip_core.storage.home import Home
 
 _BUSY_SECONDS: float = 10
+_SETTINGS = "PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL"
 _DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 
 Step = str | Callable[[apsw.Connection, Path, Callable[[float], None]], None]
 """A statement, or a function of the connection, the database's folder, and where to report the share that is done."""
 REWRITE: tuple[Step, ...] = ()
 """A migration that writes the file anew, without its free pages, and so that it can shrink from then on."""
+
+_spares: dict[Path, dict[tuple[int, ...], apsw.Connection]] = {}
+"""Of each database that is reused, the idle connection, under the state of the file that it has read."""
 
 
 class DamagedDatabaseError(PickclipError):
@@ -46,12 +50,12 @@ class Database:
 
     @contextlib.contextmanager
     def open(self, home: Home) -> Iterator[apsw.Connection]:
-        """A connection in autocommit mode. Opening is cheap, so that none need be shared between threads."""
+        """A connection in autocommit mode, which is the caller's alone."""
         path = self.path(home)
         with _explaining(path):
             if not path.exists():
                 self._create(home)
-            with connect(path) as connection:
+            with _borrow(path) as connection:
                 if self.format_of(connection, path) < len(self.migrations):
                     upgrading.alone(
                         home,
@@ -59,9 +63,19 @@ class Database:
                         lambda: _format(connection) >= len(self.migrations),
                         lambda report: self._migrate(connection, self.folder(home), report),
                     )
-                for pragma in (("secure_delete", True), ("foreign_keys", True), ("synchronous", "NORMAL")):
-                    connection.pragma(*pragma)
+                connection.execute(_SETTINGS).fetchall()
                 yield connection
+
+    @contextlib.contextmanager
+    def reusing(self, home: Home) -> Iterator[None]:
+        """For a process that opens it often, since that costs more than most queries: one connection stays for the
+        next `open`. Not on Windows, where it would keep other processes from removing the file."""
+        if os.name != "nt":
+            _spares[self.path(home)] = {}
+        try:
+            yield
+        finally:
+            _close_all(_spares.pop(self.path(home), {}))
 
     def format_of(self, connection: apsw.Connection, path: Path) -> int:
         if (found := _format(connection)) > len(self.migrations):
@@ -93,7 +107,11 @@ class Database:
         for suffix in (".db", ".db-wal", ".db-shm"):
             while (file := self.path(home).with_suffix(suffix)).exists():
                 try:
-                    file.unlink(missing_ok=True)
+                    if suffix != ".db-shm":  # a connection that stays open would keep the words, and their room
+                        os.truncate(file, 0)
+                    file.unlink()
+                    break
+                except FileNotFoundError:
                     break
                 except PermissionError:
                     if os.name != "nt" or time.monotonic() > deadline:
@@ -134,15 +152,9 @@ class Database:
         connection.pragma("wal_checkpoint", "TRUNCATE")
 
 
-@contextlib.contextmanager
-def connect(path: Path, options: str = "mode=rw") -> Iterator[apsw.Connection]:
+def connect(path: Path, options: str = "mode=rw") -> contextlib.closing[apsw.Connection]:
     """`options` are those of SQLite's URIs."""
-    if not path.stat().st_size:
-        raise DamagedDatabaseError(path, ": it has zero bytes")
-    flags = apsw.SQLITE_OPEN_URI | apsw.SQLITE_OPEN_READWRITE
-    with contextlib.closing(apsw.Connection(f"{path.as_uri()}?{options}", flags)) as connection:
-        connection.set_busy_timeout(int(_BUSY_SECONDS * 1000))
-        yield connection
+    return contextlib.closing(_connection(path, options))
 
 
 @contextlib.contextmanager
@@ -161,6 +173,12 @@ def rows_changed(connection: apsw.Connection, sql: str, values: "apsw.Bindings" 
     return connection.changes()
 
 
+def empty_journal(connection: apsw.Connection) -> None:
+    """It keeps its size while any connection is open. This gives up soon, as it holds up writers while it waits."""
+    connection.set_busy_timeout(100)
+    connection.pragma("wal_checkpoint", "TRUNCATE")
+
+
 def is_damage(error: Exception) -> bool:
     """Text that is no longer UTF-8 has no code of SQLite's, and its message quotes the text, so it is never shown."""
     return isinstance(error, (*_DAMAGE, UnicodeDecodeError)) or "unsupported file format" in str(error)
@@ -173,6 +191,36 @@ def unusable(path: Path, error: Exception) -> PickclipError:
     if isinstance(error, apsw.FullError):
         return PickclipError(f"No space left on device: {path}.", "Free some space on that disk, and try again.")
     return PickclipError(f"Pickclip cannot use {path}: {error}.", "Run `pickclip-setup doctor`.")
+
+
+def _connection(path: Path, options: str = "mode=rw") -> apsw.Connection:
+    if not path.stat().st_size:
+        raise DamagedDatabaseError(path, ": it has zero bytes")
+    connection = apsw.Connection(f"{path.as_uri()}?{options}", apsw.SQLITE_OPEN_URI | apsw.SQLITE_OPEN_READWRITE)
+    connection.set_busy_timeout(int(_BUSY_SECONDS * 1000))
+    return connection
+
+
+@contextlib.contextmanager
+def _borrow(path: Path) -> Iterator[apsw.Connection]:
+    """Once the file has changed, the spare is not used: its cached pages would hide damage, or another file."""
+    found = path.stat()
+    state = (found.st_ino, found.st_size, found.st_ctime_ns)
+    connection = _spares.get(path, {}).pop(state, None) or _connection(path)
+    with contextlib.ExitStack() as ending:
+        ending.callback(connection.close)
+        yield connection
+        if (spare := _spares.get(path)) is not None and not connection.txn_state():
+            connection.set_busy_timeout(int(_BUSY_SECONDS * 1000))
+            _close_all(spare)
+            spare[state] = connection
+            ending.pop_all()
+
+
+def _close_all(spare: dict[tuple[int, ...], apsw.Connection]) -> None:
+    with contextlib.suppress(KeyError):
+        while True:
+            spare.popitem()[1].close()
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pickclip_core.clipboard.content import Text
 from pickclip_core.errors import PickclipError
 from pickclip_core.history import erasing, retention
-from pickclip_core.history.search import excerpts, index, matching
+from pickclip_core.history.search import excerpts, index, matching, paging
 from pickclip_core.history.search.index import INDEX
 from pickclip_core.history.store import open_history
 from pickclip_core.service import finding
@@ -171,6 +171,15 @@ def test_paging_neither_skips_nor_repeats_while_copies_arrive(home, query):
     assert sorted(given) == sorted(clip.id for clip in clips) and not page["hasMore"]
     with pytest.raises(PickclipError, match="cursor"):
         finding.find(tool(home), Search(query), 4, "../settings.json")
+
+
+def test_cursors_take_a_bounded_room_and_the_oldest_end(home, monkeypatch):
+    monkeypatch.setattr(paging, "KEPT_BYTES", 200)
+    cursors = [paging.save(home, "query", paging.Place(number, [str(number)])) for number in range(50)]
+    assert [paging.load(home, cursor).revision for cursor in cursors[-4:]] == [46, 47, 48, 49]
+    assert sum(file.stat().st_size for file in home.private.glob("cursors.*")) < 500
+    with pytest.raises(PickclipError, match="too old"):
+        paging.load(home, cursors[0])
 
 
 def test_a_hidden_clip_changes_nothing_that_an_ai_tool_is_told(home):

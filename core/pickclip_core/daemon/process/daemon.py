@@ -26,6 +26,8 @@ from pickclip_core.history import image_texts
 from pickclip_core.history.meaning.child import Child
 from pickclip_core.history.meaning.embedding import Embedder
 from pickclip_core.history.recorder import Recorder
+from pickclip_core.history.schema import HISTORY
+from pickclip_core.history.search.index import INDEX
 from pickclip_core.server.app import Verb
 from pickclip_core.server.toolsets.context import Context
 from pickclip_core.service import clips, finding, meaning
@@ -89,7 +91,7 @@ class Daemon:
         for name in ("SIGTERM", "SIGINT", "SIGHUP"):
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), lambda *_: self._stop())
-        with contextlib.closing(self._recorder):
+        with HISTORY.reusing(self._home), INDEX.reusing(self._home), contextlib.closing(self._recorder):
             try:
                 self._clipboard.connect()
                 self._reload(None)

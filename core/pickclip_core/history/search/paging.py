@@ -1,17 +1,17 @@
-"""Cursors. One names a small file with the ids given so far, so that no change of order can repeat or skip a clip."""
+"""Cursors. One names a line with the ids given so far, so that no change of order can repeat or skip a clip."""
 
 import contextlib
 import functools
 import hashlib
 import json
 import os
-import re
 from dataclasses import dataclass
 
 from pickclip_core.errors import PickclipError
 from pickclip_core.storage.home import Home
 
-KEPT = 100
+KEPT_BYTES = 1 << 20
+"""Beyond this the file of lines takes the place of the one before it."""
 
 
 @dataclass(frozen=True)
@@ -24,20 +24,19 @@ class Place:
 def save(home: Home, search: str, place: Place) -> str:
     """The cursor follows from what was asked and given alone, so it tells nothing of other clips."""
     cursor = hashlib.sha256(json.dumps([search, place.given]).encode()).hexdigest()[:20]
-    folder = home.private / "cursors"
+    file = home.private / "cursors.new"
     with contextlib.suppress(OSError):  # on a full disk the first page is still worth having
-        folder.mkdir(exist_ok=True)
-        (folder / cursor).unlink(missing_ok=True)  # ext4 flushes a file that is truncated
-        with open(folder / cursor, "x", opener=functools.partial(os.open, mode=0o600)) as file:
-            file.write(json.dumps(vars(place)))
-        if cursor.startswith("00"):  # one time in 256, since a search should not pay for listing them
-            for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-KEPT]:
-                old.unlink()
+        with open(file, "ab", buffering=0, opener=functools.partial(os.open, mode=0o600)) as lines:
+            lines.write(f"\n{cursor} {json.dumps(vars(place))}".encode())
+            is_full = lines.tell() > KEPT_BYTES
+        if is_full:
+            file.replace(file.with_suffix(".old"))
     return cursor
 
 
 def load(home: Home, cursor: str) -> Place:
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        if re.fullmatch("[0-9a-f]{20}", cursor):
-            return Place(**json.loads((home.private / "cursors" / cursor).read_bytes()))
+    for name in ("cursors.new", "cursors.old"):
+        with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+            places = dict(line.partition(" ")[::2] for line in (home.private / name).read_text().splitlines())
+            return Place(**json.loads(places[cursor]))
     raise PickclipError("That cursor is unknown, or too old.", "Search again without it.")
