@@ -3,23 +3,21 @@
 import contextlib
 import hashlib
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pickclip_bridge import discovery
 from pickclip_bridge.locks import is_held
-from pickclip_core.access import keyring_store
+from pickclip_core.access.keyring_or_file import KeptSecret, Store
 from pickclip_core.access.keyring_store import KeyringError
 from pickclip_core.errors import PickclipError, describe_os_error
 from pickclip_core.storage.documents import Document, Fields
-from pickclip_core.storage.files import why_unwritable, write_private
+from pickclip_core.storage.files import why_unwritable
 from pickclip_core.storage.home import Home
 
 PREFIX = "pickclip_"
 TEMPORARY_PREFIX = f"{PREFIX}temporary."
 """The dot tells it from a permanent token, which has none."""
 ITEM = "token"
-
-Store = Literal["keyring", "file"]
 
 _REGENERATE = "`pickclip-setup token regenerate`"
 _temporary: dict[tuple[Path, str], str] = {}
@@ -134,10 +132,6 @@ def _record(home: Home) -> Document:
     return Document(home.private / "token.json")
 
 
-def _file(home: Home) -> Path:
-    return home.private / "token"
-
-
 def _hash(record: Fields) -> str:
     return str(record.get("sha256", ""))
 
@@ -153,17 +147,15 @@ def _store(record: Fields) -> Store | None:
 
 
 def _load(home: Home, record: Fields) -> str:
-    in_keyring = _store(record) == "keyring"
+    kept, in_keyring = KeptSecret(home, ITEM), _store(record) == "keyring"
     try:
-        stored = keyring_store.get(home, ITEM) if in_keyring else _file(home).read_text("ascii", "replace")
-    except FileNotFoundError:
-        stored = None
+        stored = kept.read(_store(record))
     except (KeyringError, OSError) as error:
         why = error.cause if isinstance(error, KeyringError) else describe_os_error(error)
         advice = "Unlock the keyring in your desktop session" if in_keyring else "Make the file readable"
         raise UnreadableTokenError(f"The token cannot be read. {why}", f"{advice}, or run {_REGENERATE}.") from error
     if stored is None or not _has_recorded_hash(stored, record):
-        raise LostTokenError("the keyring" if in_keyring else str(_file(home)))
+        raise LostTokenError("the keyring" if in_keyring else str(kept.file))
     return stored
 
 
@@ -171,13 +163,6 @@ def _make(home: Home, record: Fields) -> str:
     if found := why_unwritable(home.private):  # or the keyring would take a token whose hash cannot be recorded
         raise found
     token = random_secret(PREFIX)
-    try:
-        keyring_store.set(home, ITEM, token)
-    except KeyringError:
-        write_private(_file(home), token.encode())
-        record["store"] = "file"
-    else:
-        _file(home).unlink(missing_ok=True)
-        record["store"] = "keyring"
+    record["store"] = KeptSecret(home, ITEM).write(token)
     record["sha256"] = fingerprint(token)
     return token

@@ -25,7 +25,8 @@ def erase_all(home: Home, *, keep_pinned: bool, asked_at: float) -> tuple[int, s
     with open_history(home) as history, contextlib.suppress(apsw.FullError, apsw.IOError):
         last_result.forget(history)  # it may have come of piped text, which is no clip
         # What the limits have removed here leaves the sync folder too, and stays on the other computers.
-        history.db.execute("UPDATE aliases SET is_due = TRUE WHERE file IS NOT NULL AND clip_id IS NULL AND NOT ended")
+        left_over = "clip_id IS NULL AND NOT ended AND coalesce(file, fingerprint) IS NOT NULL"
+        history.db.execute(f"UPDATE aliases SET is_due = TRUE, fingerprint = NULL WHERE {left_over}")
     where = "NOT (pinned AND ?) AND copied_at NOT BETWEEN ? AND ?"
     return _erase(home, where, keep_pinned, asked_at, time.time() + 60)  # an imported clip's time may lie ahead
 

@@ -188,7 +188,7 @@ ENDED_HERE, ENDED_ELSEWHERE = 1, 2
 """Why an alias has ended. Other computers must hear of the first."""
 
 _SYNC: tuple[Step, ...] = (
-    # See sync/aliases.py. An alias outlives its clip, and is random, so it tells nothing of it. `file` is one of ours.
+    # See sync/aliases.py. An alias outlives its clip, and its name is random. `file` is one of ours.
     """CREATE TABLE aliases (
         name TEXT PRIMARY KEY, clip_id TEXT REFERENCES clips (id) ON DELETE SET NULL, marks TEXT,
         stamp INTEGER NOT NULL DEFAULT 0, ended INTEGER NOT NULL DEFAULT 0, file TEXT, is_due INTEGER NOT NULL DEFAULT 0
@@ -206,4 +206,15 @@ _SYNC: tuple[Step, ...] = (
     "ALTER TABLE totals ADD synced INTEGER NOT NULL DEFAULT 0",
 )
 
-HISTORY = Database("history", (_FIRST, _SECOND, REWRITE, _REASONS, _FINDING, _MEANING, _LAST_RESULT, _SYNC))
+_FINGERPRINTS: tuple[Step, ...] = (
+    # By it, a text that the limits have removed gets its alias back when it is copied again. It needs the key of sync.
+    "ALTER TABLE aliases ADD fingerprint BLOB",
+    "CREATE INDEX aliases_left_over ON aliases (fingerprint) WHERE clip_id IS NULL AND fingerprint IS NOT NULL",
+    """CREATE TRIGGER forget_fingerprint AFTER UPDATE OF ended ON aliases WHEN new.ended BEGIN
+        UPDATE aliases SET fingerprint = NULL WHERE name = new.name;
+    END""",
+)
+
+HISTORY = Database(
+    "history", (_FIRST, _SECOND, REWRITE, _REASONS, _FINDING, _MEANING, _LAST_RESULT, _SYNC, _FINGERPRINTS)
+)

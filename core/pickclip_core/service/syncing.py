@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import socket
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,6 +28,10 @@ _NOTED_SECONDS = 60
 
 
 def check_folder(home: Home, folder: Path) -> None:
+    from pickclip_core.sync.folder import SUBFOLDER
+
+    if folder.name == SUBFOLDER and any(folder.glob("*/*.about")):
+        raise PickclipError(f"{folder} is the folder that Pickclip has made for its files.", f"Name {folder.parent}.")
     if not (folder if folder.exists() else folder.parent).is_dir():
         raise PickclipError(f"{folder} is not a folder.", "Name one that your cloud carries to your other computers.")
     if folder.resolve().is_relative_to(home.private.resolve()):
@@ -53,14 +58,22 @@ def unlock(home: Home, folder: Path, passphrase: str) -> dict[str, str]:
 
 
 def enable(home: Home, folder: Path, keys: dict[str, str], *, phone: bool) -> "Report":
+    from pickclip_core.sync.aliases import keep_deletions_here
+
+    warnings = []
     if (earlier := setup.read(home)) and earlier.folder != folder:
-        disable(home)
+        warnings = disable(home)
     folder.mkdir(exist_ok=True)
+    if earlier is None:
+        with open_history(home) as history:
+            keep_deletions_here(history)
     setup.save(home, folder, keys, phone=phone)
     try:
-        return run(home)
+        report = run(home)
     finally:
         announce(home, Event("settings"))
+    report.problems += warnings
+    return report
 
 
 def switch_phone(home: Home, is_on: bool) -> None:
@@ -70,20 +83,20 @@ def switch_phone(home: Home, is_on: bool) -> None:
     announce(home, Event("settings"))
 
 
-def disable(home: Home) -> bool:
-    """Our clips leave the folder, where nobody could delete them any more. Gives whether sync was on."""
+def disable(home: Home) -> list[str]:
+    """After a last round, our clips leave the folder, where nobody could delete them any more. Gives warnings."""
     from pickclip_core.sync.folder import Folder
     from pickclip_core.sync.sending import Sender
 
-    if setup.read(home) is None:
-        return False
+    with contextlib.suppress(PickclipError, OSError):
+        run(home)
     with _alone(home), open_history(home) as history:
-        if now := setup.read(home):
-            Sender(history, Folder(now.folder, {}), _subfolder(now, history), now.name).withdraw()
+        now = _required(home)
+        Sender(history, Folder(now.folder, {}), _subfolder(now, history), now.name).withdraw()
         setup.remove(home)
         _last_round(home).path.unlink(missing_ok=True)
     announce(home, Event("settings"))
-    return True
+    return [] if now.folder.is_dir() else [f"{now.folder} is missing, so this computer's clips stay there, encrypted."]
 
 
 def read_waiting_images(home: Home) -> None:
@@ -138,13 +151,18 @@ def _round(home: Home, now: setup.Setup) -> "Report":
     from pickclip_core.sync import phone
     from pickclip_core.sync.folder import Folder
     from pickclip_core.sync.rounds import Round
+    from pickclip_core.sync.sending import Sender
 
     if not now.folder.is_dir():
         raise PickclipError(
             f"The sync folder {now.folder} is missing.", "Nothing is deleted; sync goes on once it is back."
         )
-    settings, folder = last_good(home), Folder(now.folder, setup.keys(home, now))
+    settings, folder = last_good(home), Folder(now.folder, setup.keys(home, now), _writer(home))
     with open_history(home) as history:
+        if (sender := Sender(history, folder, _subfolder(now, history), now.name)).has_twin():
+            sender.leave_files_to_twin()
+            setup.become_new_computer(home)
+            now = _required(home)
 
         def may_leave(clip: Clip) -> bool:
             """An image waits until it has been read, which may hide it."""
@@ -162,6 +180,11 @@ def _round(home: Home, now: setup.Setup) -> "Report":
 def _subfolder(now: setup.Setup, history: History) -> str:
     """A new history knows nothing of the old one's files, so it reads them as another computer's."""
     return hashlib.sha256((now.computer + history.position()[0]).encode()).hexdigest()[:16]
+
+
+def _writer(home: Home) -> str:
+    """Differs in a copy of the data folder, such as a migration to a new computer or a restored backup makes."""
+    return hashlib.sha256(f"{socket.gethostname()!a} {home.private.stat().st_ino}".encode()).hexdigest()[:6]
 
 
 def _required(home: Home) -> setup.Setup:

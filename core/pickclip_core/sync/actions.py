@@ -9,6 +9,7 @@ import apsw
 
 from pickclip_core.actions.action import MAX_NAME, Action
 from pickclip_core.actions.store import Actions
+from pickclip_core.storage.database import transaction
 
 _TRAVELLING = ("name", "instructions", "script", "destination", "engine", "context", "examples")
 
@@ -16,9 +17,19 @@ _TRAVELLING = ("name", "instructions", "script", "destination", "engine", "conte
 class SharedActions:
     """`agreed` is an action as the computers have it, or NULL once deleted; `here` is what it was stored as."""
 
-    def __init__(self, db: apsw.Connection, actions: Actions) -> None:
-        self._db = db
-        self._actions = actions
+    def __init__(self, db: apsw.Connection, store: apsw.Connection) -> None:
+        """`db` is the history's database, and `store` that of the actions."""
+        self._db, self._store_db = db, store
+        self._actions = Actions(store)
+
+    def fill_new_store(self, computer: str) -> None:
+        """A store that has replaced a damaged one is empty, though nobody has deleted an action. It lacks our mark."""
+        if not self._store_db.pragma("application_id"):
+            with transaction(self._db):
+                told = self.told()
+                self._db.execute("DELETE FROM sync_actions")
+                self.take(told, computer)
+            self._store_db.pragma("application_id", 1)
 
     def note(self) -> None:
         now = {action.id: _written(action) for action in self._actions.all()}

@@ -12,11 +12,12 @@ import uuid
 from typing import Any
 
 from pickclip_core.clipboard.content import from_parts
-from pickclip_core.history import admission, hiding
+from pickclip_core.history import admission, hiding, page_address
 from pickclip_core.history.clip import Clip, Marks
 from pickclip_core.history.schema import ENDED_ELSEWHERE, ENDED_HERE
 from pickclip_core.history.store import History
-from pickclip_core.settings import Settings
+from pickclip_core.settings import IGNORED_PATTERNS, Settings
+from pickclip_core.sync.folder import Folder
 
 Stamped = dict[str, list[Any]]
 """Each mark's stamp and value."""
@@ -28,23 +29,22 @@ _UNSET: Stamped = {"pinned": [0, False], "label": [0, None], "copied_at": [0, 0]
 class Aliases:
     """Each method is called within a transaction."""
 
-    def __init__(self, history: History) -> None:
-        self._history = history
-        self._db = history.db
+    def __init__(self, history: History, folder: Folder) -> None:
+        self._history, self._db = history, history.db
+        self._folder = folder
 
     def note(self, clip: Clip) -> None:
         """What has been done to a clip here becomes due to be sent."""
         known = self._living(clip.id)
-        if clip.hidden:
-            if not (clip.origin and clip.hidden_reason):  # this computer's rules take nothing from another
-                sql = "UPDATE aliases SET ended = ?, is_due = TRUE, clip_id = NULL WHERE clip_id = ? AND NOT ended"
-                self._db.execute(sql, (ENDED_HERE, clip.id))
+        if clip.hidden and not (known and clip.origin and clip.hidden_reason):  # our rules take nothing from another
+            sql = "UPDATE aliases SET ended = ?, is_due = TRUE, clip_id = NULL WHERE clip_id = ? AND NOT ended"
+            self._db.execute(sql, (ENDED_HERE, clip.id))
             return
         if not known:
             if self._db.execute("SELECT 1 FROM aliases WHERE clip_id = ? LIMIT 1", (clip.id,)).get:
                 return  # it has been deleted elsewhere, and is about to go
             is_taken = self._db.execute("SELECT 1 FROM aliases WHERE name = ?", (clip.id,)).get
-            known = {str(uuid.uuid4()).upper() if is_taken else clip.id: _UNSET}
+            known = self._left_over(clip.id) or {str(uuid.uuid4()).upper() if is_taken else clip.id: _UNSET}
         marks = _joined(*known.values())
         # Above all that this change has seen, however wrong a clock is.
         stamp = max(_latest(marks) + 1, round(time.time() * 1000))
@@ -66,7 +66,11 @@ class Aliases:
         name, marks = record["name"], record["marks"]
         row = self._db.execute("SELECT ended, clip_id, stamp FROM aliases WHERE name = ?", (name,)).get
         ended, clip_id, stamp = row or (False, None, -1)
-        if ended or (clip_id is None and _latest(marks) <= stamp):  # our limits have removed it, and it is unchanged
+        if ended:  # its sender has not heard of that, and the computer that told us may have left
+            sql = "UPDATE aliases SET ended = ?, is_due = TRUE WHERE name = ? AND file IS NULL"
+            self._db.execute(sql, (ENDED_HERE, name))
+            return None
+        if clip_id is None and _latest(marks) <= stamp:  # our limits have removed it, and it is unchanged
             return None
         clip = self._history.find(clip_id) if clip_id else None
         if clip is None:
@@ -78,7 +82,8 @@ class Aliases:
                 return None
             if clip is None:
                 reason = None if record["unhidden"] else hiding.reason_for(content, settings)
-                known = {key: record[key] for key in ("source_app", "source_url", "unhidden")}
+                known = {key: record[key] for key in ("source_app", "unhidden")}
+                known["source_url"] = page_address.for_keeping(record["source_url"], settings[IGNORED_PATTERNS])
                 values = {key: value for key, (_, value) in marks.items()}
                 origin = record["origin"] or computer
                 new = Marks(name, hidden=bool(reason), hidden_reason=reason, origin=origin, **known, **values)
@@ -120,10 +125,25 @@ class Aliases:
         rows = self._db.execute("SELECT name, marks FROM aliases WHERE clip_id = ? AND NOT ended", (clip_id,))
         return {name: json.loads(marks) for name, marks in rows}
 
+    def _left_over(self, clip_id: str) -> dict[str, Stamped]:
+        """The aliases that this content had when the limits removed it. The folder and the others may still have it."""
+        sql = "SELECT name, stamp FROM aliases WHERE fingerprint = ? AND clip_id IS NULL"
+        rows = self._db.execute(sql, (self._fingerprint(clip_id),))
+        return {name: _UNSET | {"copied_at": [stamp, 0]} for name, stamp in rows}
+
+    def _fingerprint(self, clip_id: str) -> bytes:
+        return self._folder.fingerprint(self._db.execute("SELECT digest FROM clips WHERE id = ?", (clip_id,)).get)
+
     def _store(self, name: str, clip_id: str | None, marks: Stamped, *, is_due: bool = False) -> None:
-        sql = """INSERT INTO aliases (name, clip_id, marks, stamp, is_due) VALUES (?1, ?2, ?3, ?4, ?5)
-            ON CONFLICT DO UPDATE SET clip_id = ?2, marks = ?3, stamp = ?4, is_due = is_due OR ?5"""
-        self._db.execute(sql, (name, clip_id, clip_id and json.dumps(marks), _latest(marks), is_due))
+        sql = """INSERT INTO aliases (name, clip_id, marks, fingerprint, stamp, is_due) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+            ON CONFLICT DO UPDATE SET clip_id = ?2, marks = ?3, fingerprint = ?4, stamp = ?5, is_due = is_due OR ?6"""
+        of_clip = (clip_id, json.dumps(marks), self._fingerprint(clip_id)) if clip_id else (None, None, None)
+        self._db.execute(sql, (name, *of_clip, _latest(marks), is_due))
+
+
+def keep_deletions_here(history: History) -> None:
+    """What was deleted while sync was off stays on the other computers, as if the limits had removed it here."""
+    history.db.execute("UPDATE aliases SET ended = 0 WHERE is_due AND ended = ? AND file IS NULL", (ENDED_HERE,))
 
 
 def _joined(*all_marks: Stamped) -> Stamped:

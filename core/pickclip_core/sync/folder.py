@@ -3,6 +3,7 @@
 import base64
 import collections
 import contextlib
+import hmac
 import json
 import os
 import re
@@ -38,9 +39,11 @@ class UnreadableFileError(PickclipError):
 
 
 class Folder:
-    def __init__(self, root: Path, keys: Keys) -> None:
+    def __init__(self, root: Path, keys: Keys, writer: str = "") -> None:
+        """`writer` is a few hex digits, with which the name of each file that we write starts."""
         self.root = root / SUBFOLDER
         self._keys = keys
+        self._writer = writer
 
     def listed(self) -> dict[str, str]:
         """Each file as `computer/name`, with something that changes when it does."""
@@ -69,19 +72,28 @@ class Folder:
         salt, key = next(iter(self._keys.items()))
         # Not left in base64, where some changed bytes would decode to the same token.
         token = base64.urlsafe_b64decode(Fernet(key).encrypt(zlib.compress(json.dumps(value).encode())))
-        path = f"{computer}/{os.urandom(12).hex()}.{kind}"
+        path = f"{computer}/{(self._writer + os.urandom(12).hex())[:24]}.{kind}"
         for folder in (self.root, self.root / computer):
             folder.mkdir(exist_ok=True)
         write_private(self.root / path, _START + bytes.fromhex(salt) + token, sweep=False)
         return path, _state((self.root / path).stat())
 
     def keep_only(self, computer: str, paths: set[str]) -> None:
-        """Any other file there, such as a conflicted copy, may hold a clip that has been deleted."""
-        with contextlib.suppress(FileNotFoundError):
-            for file in list(os.scandir(self.root / computer)):
-                name = file.name.removeprefix(".").removesuffix(".icloud")
-                if f"{computer}/{name}" not in paths and re.search("[0-9a-f]{24}", name) and not file.is_dir():
-                    Path(file).unlink(missing_ok=True)
+        """Any other file there, or in a conflicted copy of the subfolder, may hold a clip that has been deleted."""
+        for file in list(self.root.glob(f"{computer}*/*")):
+            name = file.name.removeprefix(".").removesuffix(".icloud")
+            if f"{file.parent.name}/{name}" not in paths and re.search("[0-9a-f]{24}", name) and not file.is_dir():
+                file.unlink(missing_ok=True)
+
+    def has_another_writer(self, computer: str, paths: set[str]) -> bool:
+        """Whether there is a file that is not among `paths`, nor a copy of one, and whose name we would not give."""
+        known = {path.partition("/")[2][:24] for path in paths}
+        names = (file.name for file in self.root.glob(f"{computer}/*") if _NAME.fullmatch(file.name))
+        return any(name[:24] not in known and not name.startswith(self._writer) for name in names)
+
+    def fingerprint(self, digest: bytes) -> bytes:
+        """Of a clip's digest. Without the key, no guess at the clip can be checked against it."""
+        return hmac.digest(next(iter(self._keys.values())).encode(), digest, "sha256")[:16]
 
     def is_placeholder(self, path: str) -> bool:
         """iCloud Drive before macOS 14 leaves this in place of a file that it has taken off the disk."""

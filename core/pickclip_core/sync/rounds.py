@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from pickclip_core.actions.store import open_actions
+from pickclip_core.actions.store import ACTIONS
 from pickclip_core.history import erasing, retention
 from pickclip_core.history.clip import Clip
 from pickclip_core.history.store import History
@@ -34,25 +34,30 @@ class Round:
     def __init__(self, history: History, folder: Folder, computer: str, name: str, settings: Settings) -> None:
         self._history, self._db = history, history.db
         self._folder = folder
-        self._computer = computer
+        self._computer, self._name = computer, name
         self._settings = settings
-        self._aliases = Aliases(history)
+        self._aliases = Aliases(history, folder)
         self._sender = Sender(history, folder, computer, name)
         self._report = Report()
 
     def run(self, may_leave: Callable[[Clip], bool] = lambda clip: True) -> Report:
         listed = self._folder.listed()
-        with open_actions(self._history.home) as store:
+        with ACTIONS.open(self._history.home) as store:
             actions = SharedActions(self._db, store)
+            actions.fill_new_store(self._name)
             actions.note()
             self._note_clips()
             self._receive(listed, actions)
         for path in self._sender.check(listed):
             self._report.problems.append(f"{path} was changed or damaged, and has been written again.")
-        self._report.sent = self._sender.send(self._settings[SYNC_MAX_BYTES], may_leave)
-        self._sender.tell(actions.told(), is_new=actions.is_due())
-        actions.were_told()
-        self._sender.remove_old_files()
+        try:
+            self._report.sent = self._sender.send(self._settings[SYNC_MAX_BYTES], may_leave)
+            self._sender.tell(actions.told(), is_new=actions.is_due())
+            actions.were_told()
+        finally:
+            self._sender.remove_old_files()
+        if self._report.received:  # only now, or what has arrived could push out clips that have not been sent
+            retention.trim(self._history, self._settings)
         return self._report
 
     def _note_clips(self) -> None:
@@ -100,5 +105,4 @@ class Round:
             self._report.problems.append(warning)
         if arrived:
             self._history.place_by_time(arrived)
-            retention.trim(self._history, self._settings)
         self._report.received, self._report.deleted = len(arrived), len(doomed)

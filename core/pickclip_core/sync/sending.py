@@ -1,7 +1,7 @@
 """Keeping this computer's files in the folder true to the history, and within their bound."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pickclip_core.errors import PickclipError
 from pickclip_core.history.clip import Clip
@@ -15,6 +15,7 @@ FILE_BYTES = 512 << 10
 MOST_SMALL_FILES = 16
 _PINNED = 1e11
 """Added to a pinned clip's time, so that its file is the last to go."""
+_ADD_FILE = "INSERT INTO sync_files (path, state, weight, newest) VALUES (?, ?, ?, ?)"
 
 
 class Sender:
@@ -58,15 +59,24 @@ class Sender:
 
     def tell(self, actions: object, *, is_new: bool) -> None:
         """Every computer has this one file, against which a passphrase can be checked."""
-        if is_new or not (self._own(ABOUT)):
-            old = list(self._own(ABOUT))
-            self._add_file(ABOUT, actions, [], 0, 0)
+        old = list(self._own(ABOUT))
+        if is_new or not old:
+            self._db.execute(_ADD_FILE, (*self._new_file(ABOUT, actions), 0, 0))
             self._forget(old, are_due=False)
 
     def withdraw(self) -> None:
         """Take our clips out of the folder. What we have deleted stays known there."""
-        self._forget(list(self._own(CLIPS)), are_due=True)
+        self._forget(list(self._own(CLIPS)), are_due=False)
+        # The next folder gets the other computers' clips too, since those computers may never join it.
+        self._db.execute("UPDATE aliases SET is_due = TRUE WHERE clip_id IS NOT NULL")
         self.remove_old_files()
+
+    def has_twin(self) -> bool:
+        """Whether another computer writes to our subfolder, as one does that got a copy of our data folder."""
+        return self._folder.has_another_writer(self._computer, set(self._own()))
+
+    def leave_files_to_twin(self) -> None:
+        self._forget(list(self._own()), are_due=True)
 
     def remove_old_files(self) -> None:
         self._folder.keep_only(self._computer, set(self._own()))
@@ -81,37 +91,35 @@ class Sender:
                 if not may_leave(clip):
                     continue
                 with contextlib.suppress(PickclipError, KeyError):  # it is damaged, or has just been deleted
-                    record = Aliases(self._history).record(name, clip)
+                    record = Aliases(self._history, self._folder).record(name, clip)
                     most_bytes -= _weight(record) // 2
                     yield record
                     continue
             self._db.execute("UPDATE aliases SET is_due = FALSE WHERE name = ? AND NOT ended", (name,))
 
-    def _write(self, kind: str, records: Iterable[Record], *, is_moved: bool = False) -> int:
-        count = 0
-        for batch, weight in _batches(records):
-            newest = max(map(_time, batch))
-            self._add_file(kind, batch, [record["name"] for record in batch], weight, newest, is_moved)
-            count += len(batch)
-        return count
-
-    def _add_file(
-        self, kind: str, value: object, names: list[str], weight: int, newest: float, is_moved: bool = False
-    ) -> None:
-        path, state = self._folder.write(self._computer, kind, {"computer": self._name, kind: value})
-        with self._history.transaction():
-            sql = "INSERT INTO sync_files (path, state, weight, newest) VALUES (?, ?, ?, ?)"
-            self._db.execute(sql, (path, state, weight, newest))
-            # A clip that was deleted while its file was written stays due, so that it is taken out again.
-            sql = "UPDATE aliases SET file = ?, is_due = (is_due AND ?) OR (ended AND ?) WHERE name = ?"
-            self._db.executemany(sql, [(path, is_moved, kind == CLIPS, name) for name in names])
+    def _write(self, kind: str, records: Iterable[Record]) -> int:
+        return sum(self._add_files(kind, [batch]) for batch in _batches(records))
 
     def _rewrite(self, kind: str, paths: list[str], without: set[str]) -> None:
         found = {path: self._records(path) for path in paths}
-        kept = (each for records in found.values() for each in records or () if each["name"] not in without)
-        self._write(kind, kept, is_moved=True)
         self._forget([path for path in paths if found[path] is None], are_due=True)
-        self._forget(paths, are_due=False)
+        kept = (each for records in found.values() for each in records or () if each["name"] not in without)
+        self._add_files(kind, _batches(kept), in_place_of=paths)
+
+    def _add_files(self, kind: str, batches: Iterable[list[Record]], in_place_of: Sequence[str] = ()) -> int:
+        """One transaction, since a clip that is in two of our files would be taken out of only one."""
+        files = [(self._new_file(kind, batch), batch) for batch in batches]
+        with self._history.transaction():
+            for (path, state), batch in files:
+                self._db.execute(_ADD_FILE, (path, state, sum(map(_weight, batch)), max(map(_time, batch))))
+                # A clip that was deleted while its file was written stays due, so that it is taken out again.
+                sql = "UPDATE aliases SET file = ?, is_due = (is_due AND ?) OR (ended AND ?) WHERE name = ?"
+                self._db.executemany(sql, [(path, bool(in_place_of), kind == CLIPS, each["name"]) for each in batch])
+            self._forget(in_place_of, are_due=False)
+        return sum(len(batch) for _, batch in files)
+
+    def _new_file(self, kind: str, value: object) -> tuple[str, str]:
+        return self._folder.write(self._computer, kind, {"computer": self._name, kind: value})
 
     def _tidy(self, kind: str, most_bytes: int) -> None:
         sql = "SELECT path, state, weight FROM sync_files WHERE path GLOB ? ORDER BY newest DESC, rowid DESC"
@@ -125,9 +133,9 @@ class Sender:
         if len(small) > MOST_SMALL_FILES:
             self._rewrite(kind, small, without=set())
 
-    def _forget(self, paths: list[str], *, are_due: bool) -> None:
+    def _forget(self, paths: Sequence[str], *, are_due: bool) -> None:
         for path in paths:
-            with self._history.transaction():
+            with self._db:  # a savepoint, which may lie within a transaction
                 self._db.execute("UPDATE aliases SET file = NULL, is_due = is_due OR ? WHERE file = ?", (are_due, path))
                 self._db.execute("DELETE FROM sync_files WHERE path = ?", (path,))
 
@@ -141,17 +149,17 @@ class Sender:
         return dict(self._db.execute(sql, (f"{self._computer}/*.{kind}",)))
 
 
-def _batches(records: Iterable[Record]) -> Iterator[tuple[list[Record], int]]:
+def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
     batch: list[Record] = []
     weight = 0
     for record in records:
         if batch and weight + _weight(record) > FILE_BYTES:
-            yield batch, weight
+            yield batch
             batch, weight = [], 0
         batch.append(record)
         weight += _weight(record)
     if batch:
-        yield batch, weight
+        yield batch
 
 
 def _weight(record: Record) -> int:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pickclip_core.access import keyring_store
+from pickclip_core.access.keyring_or_file import KeptSecret, Store
 from pickclip_core.errors import PickclipError
 from pickclip_core.storage.documents import DamagedFileError, Document
-from pickclip_core.storage.files import write_private
 from pickclip_core.storage.home import Home
 
 ITEM = "sync key"
@@ -23,7 +23,7 @@ class Setup:
     computer: str
     """Random, and kept when sync is switched off."""
     name: str
-    key_store: str
+    key_store: Store
     key_id: str
     """New with each `enable`, so that a daemon knows when the keys that it holds are old."""
 
@@ -49,17 +49,15 @@ def read(home: Home) -> Setup | None:
 def save(home: Home, folder: Path, keys: dict[str, str], *, phone: bool) -> None:
     home.create()
     with document(home).edit() as fields:
-        try:
-            keyring_store.set(home, ITEM, json.dumps(keys))
-        except keyring_store.KeyringError:
-            write_private(_key_file(home), json.dumps(keys).encode())
-            fields["key_store"] = "file"
-        else:
-            _key_file(home).unlink(missing_ok=True)
-            fields["key_store"] = "keyring"
-        fields.setdefault("computer", os.urandom(8).hex())
-        fields.setdefault("name", socket.gethostname().partition(".")[0] or "another computer")
+        if "computer" not in fields:
+            fields |= _new_computer()
+        fields["key_store"] = KeptSecret(home, ITEM).write(json.dumps(keys))
         fields |= {"folder": str(folder), "phone": phone, "key_id": os.urandom(8).hex()}
+
+
+def become_new_computer(home: Home) -> None:
+    with document(home).edit() as fields:
+        fields |= _new_computer()
 
 
 def remove(home: Home) -> None:
@@ -67,7 +65,7 @@ def remove(home: Home) -> None:
         if fields.get("key_store") == "keyring":
             with contextlib.suppress(keyring_store.KeyringError):
                 keyring_store.delete(home, ITEM)
-        _key_file(home).unlink(missing_ok=True)
+        KeptSecret(home, ITEM).file.unlink(missing_ok=True)
         for key in fields.keys() - {"computer", "name"}:
             del fields[key]
 
@@ -75,12 +73,11 @@ def remove(home: Home) -> None:
 def keys(home: Home, setup: Setup) -> dict[str, str]:
     if setup.key_id not in _held:
         try:
-            stored = keyring_store.get(home, ITEM) if setup.key_store == "keyring" else _key_file(home).read_bytes()
-            _held[setup.key_id] = json.loads(stored or "")
-        except (FileNotFoundError, ValueError) as error:
+            _held[setup.key_id] = json.loads(KeptSecret(home, ITEM).read(setup.key_store) or "")
+        except ValueError as error:
             raise PickclipError("The key for sync is gone.", "Run `pickclip-setup sync enable` again.") from error
     return _held[setup.key_id]
 
 
-def _key_file(home: Home) -> Path:
-    return home.private / "sync-key"
+def _new_computer() -> dict[str, str]:
+    return {"computer": os.urandom(8).hex(), "name": socket.gethostname().partition(".")[0] or "another computer"}

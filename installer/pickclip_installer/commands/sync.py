@@ -10,6 +10,7 @@ from pickclip_core.commands.terminal import counted, json_option, narrate, print
 from pickclip_core.daemon.control import lifecycle
 from pickclip_core.service import syncing
 from pickclip_core.storage.home import Home
+from pickclip_core.sync import setup
 
 _PASSPHRASE_BYTES = 4096
 
@@ -62,8 +63,11 @@ def status(as_json: bool) -> None:
 @command.command()
 def disable() -> None:
     """Stop syncing, forget the key, and take this computer's clips out of the folder. Every history stays."""
-    was_on = syncing.disable(Home.find())
-    say("Sync is off. Your history stays, here and on your other computers." if was_on else "Sync was already off.")
+    if setup.read(home := Home.find()) is None:
+        say("Sync was already off.")
+        return
+    warn(syncing.disable(home))
+    say("Sync is off. Your history stays, here and on your other computers.")
 
 
 def _passphrase(*, is_new: bool) -> str:

@@ -1,6 +1,7 @@
 """Computers with a folder each, and a cloud between them that does all that clouds do."""
 
 import dataclasses
+import itertools
 import random
 import shutil
 import time
@@ -9,7 +10,7 @@ import pytest
 from cryptography.fernet import Fernet
 
 from pickclip_core.actions.action import build
-from pickclip_core.actions.store import open_actions
+from pickclip_core.actions.store import ACTIONS, open_actions
 from pickclip_core.clipboard.content import Image, Text
 from pickclip_core.errors import PickclipError
 from pickclip_core.history import erasing, retention
@@ -178,6 +179,86 @@ def test_one_computers_rules_and_limits_take_nothing_from_another(tmp_path):
     assert b.history.matching(Text(link)).hidden
 
 
+def test_a_clip_is_sent_before_those_that_arrive_push_it_out(tmp_path):
+    a = Computer(tmp_path, "a", tmp_path / "cloud")
+    b = Computer(tmp_path, "b", tmp_path / "cloud", **{"history.max_clips": 1})
+    b.copy("older", at=100)
+    a.copy("newer", at=200)
+    sync(a, b)
+    assert (a.texts(), b.texts()) == (["newer", "older"], ["newer"])
+
+
+@pytest.mark.parametrize("who", [0, 1])
+def test_a_clip_that_expired_and_was_copied_again_is_deleted_everywhere(pair, who):
+    a, b = pair
+    a.copy("text")
+    sync(a, b)
+    erasing.remove(pair[who].history, "TRUE")
+    pair[who].copy("text")
+    sync(a, b)
+    pair[who].delete("text")
+    sync(b, a)
+    assert a.texts() == b.texts() == a.in_folder() == []
+    assert all(each.history.db.execute("SELECT count(fingerprint) FROM aliases").get == 0 for each in pair)
+
+
+def test_a_clip_that_a_rule_hid_on_arrival_keeps_its_pin_and_its_label_to_itself(pair):
+    a, b = pair
+    link = f"postgres://app:{random.Random(1).randbytes(9).hex()}@db.example/shop"
+    a.copy(link)
+    sync(a, b)
+    b.mark(link, pinned=True, label="shop")
+    a.copy(link)
+    sync(a, b)
+    assert (a.state()[link][:2], b.state()[link][:2]) == ((False, None), (True, "shop"))
+
+
+def test_a_deletion_is_told_again_when_its_computer_has_left(tmp_path):
+    left, stayed, away = (Computer(tmp_path, name, tmp_path / "cloud") for name in "abc")
+    away.copy("old")
+    sync(away, left, stayed)
+    left.delete("old")
+    sync(left, stayed)
+    shutil.rmtree(left.cloud / SUBFOLDER)
+    sync(away, stayed)
+    assert away.texts() == stayed.texts() == away.in_folder() == []
+
+
+@pytest.mark.parametrize("failing", [1, 2, 3])
+def test_a_round_that_fails_midway_leaves_no_second_copy_in_the_folder(tmp_path, monkeypatch, failing):
+    a, write, calls = Computer(tmp_path, "a"), Folder.write, itertools.count(1)
+    for text in "123":
+        a.copy(text)
+        a.sync()
+
+    def fail_once(*arguments):
+        if next(calls) == failing:
+            raise OSError("no room")
+        return write(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="no room"):
+        patch.setattr(Folder, "write", fail_once)
+        patch.setattr(sending, "MOST_SMALL_FILES", 2)
+        patch.setattr(
+            sending, "_batches", lambda records, real=sending._batches: (it for r in records for it in real([r]))
+        )
+        a.sync()
+    for text in "123":
+        a.delete(text)
+    a.sync()
+    assert a.in_folder() == []
+
+
+def test_a_conflicted_copy_of_our_subfolder_keeps_no_deleted_clip(pair):
+    a, _ = pair
+    a.copy("text")
+    a.sync()
+    shutil.copytree(a.folder.root / "a", a.folder.root / "a (conflicted copy)")
+    a.delete("text")
+    a.sync()
+    assert a.in_folder() == []
+
+
 def test_a_computer_that_was_away_brings_nothing_back(tmp_path):
     a, away, new = (Computer(tmp_path, name, tmp_path / "cloud") for name in "abc")
     away.copy("old")
@@ -241,6 +322,16 @@ def test_actions_travel_and_arrive_unapproved(pair):
     sync(b, a)
     assert (a.actions()["Ask"].destination, a.actions()["Ask"].approved) == ("chatgpt", False)
     assert set(a.actions()) == {"Ask", "Tidy (B)"}
+
+
+def test_a_store_of_actions_that_was_set_aside_deletes_none_and_is_filled_again(pair):
+    a, b = pair
+    with open_actions(a.home) as actions:
+        actions.add(build("Tidy", "Say it briefly"))
+    sync(a, b)
+    ACTIONS.set_aside(a.home)
+    sync(a, b)
+    assert set(a.actions()) == set(b.actions()) == {"Tidy"}
 
 
 def test_a_passphrase_opens_only_its_own_folder(tmp_path):

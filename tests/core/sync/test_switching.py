@@ -1,0 +1,95 @@
+"""Switching sync on and off, changing its folder, and moving to a new computer."""
+
+import shutil
+
+import pytest
+
+from pickclip_core.clipboard.content import Text
+from pickclip_core.errors import PickclipError
+from pickclip_core.history import erasing
+from pickclip_core.history.store import open_history
+from pickclip_core.service import syncing
+from pickclip_core.storage.home import Home
+from pickclip_core.sync.folder import SUBFOLDER
+from tests.core.sync.test_merging import KEYS
+
+
+@pytest.fixture
+def cloud(tmp_path):
+    return tmp_path / "cloud"
+
+
+@pytest.fixture
+def pair(tmp_path, cloud, monkeypatch):
+    """Both have the clips `one` and `two`, which the first copied."""
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    homes = Home(tmp_path / "a"), Home(tmp_path / "b")
+    copy(homes[0], "one", "two")
+    enable(cloud, *homes)
+    return homes
+
+
+def enable(folder, *homes):
+    for home in homes:
+        syncing.enable(home, folder, KEYS, phone=False)
+
+
+def sync(*homes):
+    for home in homes * 2:
+        assert syncing.run(home).problems == []
+
+
+def copy(home, *new):
+    with open_history(home) as history:
+        for text in new:
+            history.add(Text(text))
+
+
+def delete(home, text):
+    with open_history(home) as history:
+        erasing.erase(home, [history.matching(Text(text)).id])
+
+
+def texts(home):
+    with open_history(home) as history:
+        return {clip.preview for clip in history.recent(100)}
+
+
+def test_only_what_is_deleted_while_sync_is_on_leaves_the_other_computer(pair, cloud):
+    a, b = pair
+    delete(b, "one")
+    syncing.disable(b)
+    delete(b, "two")
+    enable(cloud, b)
+    sync(a, b)
+    assert (texts(a), texts(b)) == ({"two"}, set())
+
+
+def test_a_new_folder_gets_the_clips_that_came_from_a_computer_that_has_left(pair, tmp_path):
+    _, b = pair
+    enable(tmp_path / "another cloud", b, new := Home(tmp_path / "c"))
+    assert texts(new) == {"one", "two"}
+
+
+def test_a_copy_of_the_data_folder_becomes_a_computer_of_its_own(pair, cloud, tmp_path):
+    a, b = pair
+    shutil.copytree(a.root, (twin := Home(tmp_path / "twin")).root)
+    copy(a, "three")
+    delete(a, "one")
+    copy(twin, "four")
+    sync(a, twin, b)
+    assert texts(a) == texts(twin) == texts(b) == {"two", "three", "four"}
+    files = set(cloud.rglob("*"))
+    sync(a, twin)
+    assert set(cloud.rglob("*")) == files
+
+
+def test_clips_that_stay_in_a_missing_folder_are_warned_of(pair, cloud):
+    cloud.rename(cloud.with_name("moved"))
+    assert "stay there" in syncing.disable(pair[0])[0]
+    assert syncing.status(pair[0]) == {"enabled": False}
+
+
+def test_the_folder_that_pickclip_made_is_not_taken_for_a_new_one(pair, cloud):
+    with pytest.raises(PickclipError, match=f"Name {cloud}"):
+        syncing.check_folder(pair[0], cloud / SUBFOLDER)
