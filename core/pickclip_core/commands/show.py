@@ -1,27 +1,30 @@
 import click
 
 from pickclip_core.clipboard.content import Image
+from pickclip_core.commands.input import text_argument
 from pickclip_core.commands.showing import print_content
-from pickclip_core.commands.source import id_argument, person
+from pickclip_core.commands.source import person
 from pickclip_core.commands.terminal import json_option, print_json
 from pickclip_core.service import clipboard, clips
 
 
 @click.command("show")
-@id_argument
-@click.option("--copy", is_flag=True, help="Put the clip back on the clipboard instead.")
+@click.argument("clip_ids", metavar="ID...", type=text_argument, nargs=-1, required=True)
+@click.option("--copy", is_flag=True, help="Put it on the clipboard instead.")
 @json_option
-def command(clip_id: str, copy: bool, as_json: bool) -> None:
-    """Print one clip: its text, or its image as a PNG.
+def command(clip_ids: tuple[str, ...], copy: bool, as_json: bool) -> None:
+    """Print a clip: its text, or its image as a PNG.
 
-    The first few characters of an ID are enough.
+    The first few characters of an ID are enough. The texts of several clips are joined, one a line.
     """
     if copy:
-        clipboard.put_back(person(), clip_id)
-        return
-    clip, content = clips.read(person(), clip_id)
-    if as_json:
+        source = clipboard.together(person(), clip_ids)
+        person().clipboard.write(source.content, None, concealed=source.is_secret)
+    elif not as_json:
+        print_content(clipboard.together(person(), clip_ids).content)
+    elif len(clip_ids) > 1:
+        raise click.UsageError("--json takes one ID.")
+    else:
+        clip, content = clips.read(person(), clip_ids[0])
         whole = {"dimensions": content.dimensions} if isinstance(content, Image) else {"content": content.text}
         print_json(clip.summary() | whole)
-    else:
-        print_content(content)

@@ -69,6 +69,12 @@ def put_back(asker: Asker, clip_id: str) -> Clip:
     return clip
 
 
+def together(asker: Asker, clip_ids: Sequence[str]) -> Source:
+    """One clip as it is, or several joined."""
+    sources = [source(asker, each) for each in clip_ids]
+    return sources[0] if len(sources) == 1 else joined(sources)
+
+
 def joined(sources: Sequence[Source]) -> Source:
     """Their plain texts, one a line. It is a secret if any of them is."""
     texts = [each.content.text for each in sources if isinstance(each.content, Text)]

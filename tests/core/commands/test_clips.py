@@ -35,6 +35,18 @@ def test_an_earlier_clip_can_be_copied_back(person):
     assert person.pickclip("paste").stdout == "earlier"
 
 
+def test_several_clips_are_joined_and_one_hidden_clip_keeps_the_whole_out_of_the_history(person):
+    person.pickclip("copy", "one")
+    person.pickclip("copy", "two")
+    two, one = (clip["id"] for clip in person.history()[:2])
+    assert person.pickclip("show", one, two).stdout == "one\ntwo"
+    assert "one ID" in person.pickclip("show", one, two, "--json", status=2).stderr
+    person.pickclip("hide", one)
+    person.pickclip("show", two, one, "--copy")
+    assert person.pickclip("paste").stdout == "two\none"
+    assert person.history()[0]["id"] == two
+
+
 @pytest.mark.parametrize(
     ("arguments", "piped", "message"),
     [
