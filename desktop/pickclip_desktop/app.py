@@ -5,9 +5,8 @@ import logging
 import os
 import signal
 import socket
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QFileSystemWatcher, QObject, QSocketNotifier
+from PySide6.QtCore import QFileSystemWatcher, QObject, QSocketNotifier, QTimer
 from PySide6.QtWidgets import QApplication
 
 from pickclip_bridge import __version__
@@ -18,36 +17,27 @@ from pickclip_core.daemon.control import desktop_app, lifecycle
 from pickclip_core.daemon.control.events import Event
 from pickclip_core.errors import PickclipError
 from pickclip_core.storage.home import Home
-from pickclip_desktop import background, look
+from pickclip_core.system.memory import Tidier
+from pickclip_desktop import background
 from pickclip_desktop.inbox import Inbox
-from pickclip_desktop.look import icons
 from pickclip_desktop.picker.window import Picker
 from pickclip_desktop.popup.window import Popup
-from pickclip_desktop.session import Session
-from pickclip_desktop.system import open_system
+from pickclip_desktop.session import Session, open_session
+from pickclip_desktop.settings.process import SettingsProcess
 from pickclip_desktop.tray import Tray
-
-if TYPE_CHECKING:
-    from pickclip_desktop.settings.window import SettingsWindow
 
 log = logging.getLogger(__name__)
 
 
 def run(home: Home, request: desktop_app.Request, *, despite_stop: bool) -> None:
     """The caller holds the app's lock."""
-    qt = QApplication(["pickclip-desktop"])
-    qt.setApplicationName("Pickclip")
-    qt.setDesktopFileName(desktop_app.app_id(home))
-    qt.setQuitOnLastWindowClosed(False)
-    look.follow_system(qt)
-    qt.setWindowIcon(icons.icon("clipboard", look.LIGHT.accent))
-    with contextlib.closing(open_system(home)) as system:
-        session = Session(home, system)
+    session = open_session(home)
+    with contextlib.closing(session.system):
         app = App(session)
         with contextlib.closing(Inbox(session, app.handle)):
             app.start(request, despite_stop=despite_stop)
-            log.info("Pickclip %s runs on %s", __version__, qt.platformName())
-            qt.exec()
+            log.info("Pickclip %s runs on %s", __version__, QApplication.platformName())
+            QApplication.exec()
     log.info("Stopped")
 
 
@@ -59,11 +49,14 @@ class App(QObject):
         self._lock_file = os.stat(desktop_app.lock_path(self._home))
         self._hotkey: str | None = None
         self._reading = background.Latest(self, _warn)
-        self._settings: SettingsWindow | None = None
+        self._settings = SettingsProcess(session)
         self._picker = Picker(session)
-        self._picker.settings_wanted.connect(self.open_settings)
+        self._picker.settings_wanted.connect(self._settings.open)
         self._popup = Popup(session)
-        self._tray = Tray(session, self._picker.toggle, self.open_settings, self.quit)
+        self._picker.opened.connect(self._popup.dismiss)
+        self._tidier = Tidier()
+        self._picker.closed.connect(self._tidy_soon)
+        self._tray = Tray(session, self._picker.toggle, self._settings.open, self.quit)
         session.happened.connect(self._hear)
 
     def start(self, request: desktop_app.Request, *, despite_stop: bool) -> None:
@@ -82,15 +75,9 @@ class App(QObject):
         if request == "picker":
             self._picker.toggle()
         elif request == "settings":
-            self.open_settings()
+            self._settings.open()
         elif request == "quit":
             self.quit()
-
-    def open_settings(self, page: str | None = None) -> None:
-        from pickclip_desktop.settings.window import SettingsWindow
-
-        self._settings = self._settings or SettingsWindow(self._session)
-        self._settings.open(page or None)  # a menu item passes False
 
     def quit(self) -> None:
         QApplication.exit(0)  # unlike `quit`, no window can refuse it
@@ -99,6 +86,14 @@ class App(QObject):
         if event.kind in ("settings", "missed"):
             self._quit_if_deleted()
             self._reading.run(self._read_hotkey, self._bind)
+
+    def _tidy_soon(self) -> None:
+        for milliseconds in (2000, 3000):  # the tidier waits for a quiet spell between two calls
+            QTimer.singleShot(milliseconds, self, self._tidy)
+
+    def _tidy(self) -> None:
+        if self._picker.isHidden():
+            self._tidier.tidy_if_due()
 
     def _see_folder(self) -> None:
         self._quit_if_deleted()

@@ -28,6 +28,11 @@ class _Courier(QObject):
 
 
 _courier = _Courier()  # this module is imported on the main thread
+_unanswered: set[object] = set()
+
+
+def is_at_work() -> bool:
+    return bool(_unanswered)
 
 
 def on_main_thread(call: Callable[[], object]) -> None:
@@ -48,7 +53,9 @@ def run(owner: QObject, work: Callable[[], T], done: Callable[[T], object], fail
             fault = _explained(error)
             answer = lambda: failed(fault)  # noqa: E731
         on_main_thread(lambda: isValid(owner) and answer())
+        on_main_thread(lambda: _unanswered.remove(attempt))
 
+    _unanswered.add(attempt)
     threading.Thread(target=attempt, daemon=True).start()
 
 

@@ -37,11 +37,15 @@ def main(picker: bool, settings: bool, folder: str | None, keep_stopped: bool) -
         say("The Pickclip desktop app is already running. `pickclip pick --window` opens its picker.")
 
 
-def _run(home: Home, request: desktop_app.Request, *, despite_stop: bool) -> None:
-    desktop_app.address(home).path.unlink(missing_ok=True)  # left by a crash
+def log_faults(home: Home) -> None:
     start_logging(desktop_app.log_path(home), "pickclip_desktop")
     sys.excepthook = lambda _kind, error, _trace: log.error("An unexpected error", exc_info=error)
     threading.excepthook = lambda fault: log.error("An unexpected error", exc_info=fault.exc_value)
+
+
+def _run(home: Home, request: desktop_app.Request, *, despite_stop: bool) -> None:
+    desktop_app.address(home).path.unlink(missing_ok=True)  # left by a crash
+    log_faults(home)
     from pickclip_desktop import app
 
     app.run(home, request, despite_stop=despite_stop)

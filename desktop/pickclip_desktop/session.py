@@ -3,11 +3,16 @@
 import threading
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication
 
-from pickclip_core.daemon.control import events
+from pickclip_core.daemon.control import desktop_app, events
 from pickclip_core.service.asker import person
 from pickclip_core.storage.home import Home
-from pickclip_desktop.system import System
+from pickclip_desktop import look
+from pickclip_desktop.look import icons
+from pickclip_desktop.system import System, open_system
+
+PAUSES = {"For 5 minutes": 300, "For 30 minutes": 1800, "For 2 hours": 7200, "Until I resume": None}
 
 
 class Session(QObject):
@@ -33,3 +38,14 @@ class Session(QObject):
     def set_hotkey_problem(self, problem: str | None) -> None:
         self.hotkey_problem = problem
         self.problem_changed.emit()
+
+
+def open_session(home: Home) -> Session:
+    """Starts Qt for this process."""
+    qt = QApplication(["pickclip-desktop"])
+    qt.setApplicationName("Pickclip")
+    qt.setDesktopFileName(desktop_app.app_id(home))
+    qt.setQuitOnLastWindowClosed(False)
+    look.follow_system(qt)
+    qt.setWindowIcon(icons.icon("clipboard", look.LIGHT.accent))
+    return Session(home, open_system(home))

@@ -12,23 +12,21 @@ from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from pickclip_core.access import calls, switches
-from pickclip_core.daemon.control import route
 from pickclip_core.daemon.control.events import Event
 from pickclip_core.errors import PickclipError
 from pickclip_core.history.clip import Clip
 from pickclip_core.service import clipboard, clips, health
 from pickclip_core.service.asker import Asker
-from pickclip_core.storage.home import Home
 from pickclip_desktop import background, look
 from pickclip_desktop.look import icons
-from pickclip_desktop.session import Session
+from pickclip_desktop.picker.text_display import harmless
+from pickclip_desktop.session import PAUSES, Session
 
 RECENT = 8
 READ_MS = 4000
 _PAUSE_CHECK_SECONDS = 60
 """A timer stands still while the machine sleeps, and a pause does not."""
 _LINE_WIDTH = 340
-_PAUSES = {"For 5 minutes": 300, "For 30 minutes": 1800, "For 2 hours": 7200, "Until I resume": None}
 _TILES = {"clipboard": "#4a67ea", "pause": "#74747f", "warning": "#d6382f", "sparkle": "#1f9150"}
 
 
@@ -63,7 +61,7 @@ class Tray(QSystemTrayIcon):
         self._menu.setToolTipsVisible(True)
         self._menu.aboutToShow.connect(self.refresh)  # no event tells of the AI Tools switch
         self._pauses = QMenu("Pause recording")
-        for title, seconds in _PAUSES.items():
+        for title, seconds in PAUSES.items():
             self._add(title, self._doing(clips.pause, session.home, seconds), self._pauses)
         self.setContextMenu(self._menu)
         self.activated.connect(self._clicked)
@@ -124,7 +122,8 @@ class Tray(QSystemTrayIcon):
         for clip in state.recent:
             title = f"{clip.label}: {clip.screen_preview}" if clip.label else clip.screen_preview
             put_back = self._doing(clipboard.put_back, self._session.person, clip.id)
-            self._add(title.strip() or "(blank)", put_back).setIcon(icons.icon("lock" if clip.hidden else clip.kind))
+            action = self._add(harmless(title.strip()) or "(white space)", put_back)
+            action.setIcon(icons.icon("lock" if clip.hidden else clip.kind))
         if not state.recent:
             menu.addAction("No clips yet").setEnabled(False)
         menu.addSeparator()
@@ -134,7 +133,7 @@ class Tray(QSystemTrayIcon):
         else:
             menu.addMenu(self._pauses)
         switch = f"Switch AI Tools {'off' if state.has_ai_tools else 'on'}"
-        self._add(switch, self._doing(_switch_ai_tools, home, not state.has_ai_tools))
+        self._add(switch, self._doing(_switch_ai_tools, not state.has_ai_tools))
         if call := state.last_read:
             self._add(f"Last read by {call.client}, {_clock(call.at)}", self._open_settings)
         menu.addSeparator()
@@ -167,14 +166,10 @@ def _load(person: Asker) -> _State:
         return _State(health.Recording(recording.problems or [str(error)], recording.paused_until))
 
 
-def _switch_ai_tools(home: Home, on: bool) -> None:
-    if on:
-        from pickclip_installer.changes.serving import StartServing
+def _switch_ai_tools(on: bool) -> None:
+    from pickclip_desktop.settings.ai_tools import setup
 
-        StartServing(home).apply()
-    else:
-        switches.turn_off(home, [switches.AI_TOOLS])
-        route.reload(home)
+    setup.told("enable" if on else "disable")
 
 
 def _paused(until: float) -> str:

@@ -138,7 +138,7 @@ def test_a_taken_hotkey_is_reported_and_another_can_be_chosen(desk):
         other.screen().root.grab_key(75, 0, False, X.GrabModeAsync, X.GrabModeAsync)
         other.sync()
         desk.user.setup("settings", "set", "desktop.hotkey", "f9")
-        eventually(lambda: "Another app has taken F9." in desk.app.errors.read_text())
+        eventually(lambda: "F9 is taken by another program." in desk.app.errors.read_text())
     desk.user.setup("settings", "set", "desktop.hotkey", HOTKEY)
     desk.field.enter()
     eventually(lambda: desk.desktop.windows("Pickclip") or desk.press(HOTKEY))

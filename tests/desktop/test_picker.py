@@ -2,10 +2,10 @@ import dataclasses
 import threading
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from pickclip_core.actions import action
 from pickclip_core.actions.store import open_actions
@@ -17,6 +17,9 @@ from pickclip_core.history.store import open_history
 from pickclip_core.library.model import Item
 from pickclip_core.library.store import open_library
 from pickclip_core.service import clips, finding
+from pickclip_core.vault import snippet_texts
+from pickclip_core.vault.store import open_vault
+from pickclip_desktop import look
 from pickclip_desktop.picker import preview, window
 from pickclip_desktop.system import Front
 from tests.docs.picture import chart
@@ -48,12 +51,13 @@ class Desk:
         self.settle()
 
     def settle(self):
-        self.until(lambda: not self.picker.is_busy)
+        self.until(lambda: not self.picker.steps.is_busy)
 
     def press(self, *keys):
         """Without waiting between them. A list is typed as text."""
         if not self.picker.isVisible():
             self.picker.toggle()
+            self.settle()
         for each in keys:
             if isinstance(each, list):
                 QTest.keyClicks(self.picker.focusWidget(), *each)
@@ -106,8 +110,8 @@ def test_enter_puts_the_clip_on_a_real_clipboard_and_pastes(user, xserver, sessi
 
 def test_keys_typed_ahead_of_a_slow_search_act_on_its_rows(desk, monkeypatch):
     find, may_answer = finding.find, threading.Event()
-    monkeypatch.setattr(finding, "find", lambda *args: may_answer.wait() and find(*args))
     desk.press()
+    monkeypatch.setattr(finding, "find", lambda *args: may_answer.wait() and find(*args))
     QTest.keyClicks(desk.picker.field, "apple")
     QTest.keyClick(desk.picker.field, Qt.Key.Key_Return)
     QTest.keyClicks(desk.picker.field, "late")
@@ -184,8 +188,71 @@ def test_an_edit_changes_only_what_was_typed_and_outlasts_a_closing(desk):
     assert len(desk.stored) == 4
 
 
+def test_enter_after_an_edit_takes_the_edited_clip(desk):
+    desk.press("Down", "Down", "Ctrl+P", "Down", "Down", "Ctrl+E", ["s"], "Ctrl+Return", "Return")
+    assert desk.written == [(Text("green pears"), False)]
+
+
+@pytest.mark.parametrize(("by_person", "taken"), [(False, "blue plum"), (True, "newer")])
+def test_only_the_persons_own_copy_takes_the_selection(desk, by_person, taken):
+    desk.press()
+    with open_history(desk.session.home) as history:
+        history.add(Text("newer"), "Notes")
+    desk.session.happened.emit(Event("copied", by_person=by_person))
+    desk.press("Return")
+    assert desk.written == [(Text(taken), False)]
+
+
+def test_a_double_click_takes_that_row_whatever_is_marked(desk):
+    desk.press("Ctrl+M")
+    view = desk.picker.list
+    for click in (QTest.mouseClick, QTest.mouseDClick):
+        click(view.viewport(), Qt.MouseButton.LeftButton, pos=view.visualRect(view.model().index(2)).center())
+    desk.settle()
+    assert desk.written == [(Text("red apple"), False)]
+
+
+def test_with_no_daemon_a_clip_hidden_meanwhile_is_masked(desk):
+    clips.mark(desk.session.person, desk.stored[0].id, hidden=True)
+    desk.picker.toggle()
+    assert "blue plum" not in (*desk.titles, desk.shown)
+    desk.settle()
+    assert desk.titles[0] == MASK
+
+
+def test_a_key_that_stays_down_deletes_nothing(desk):
+    desk.press("Ctrl+D")
+    repeat = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_D, Qt.KeyboardModifier.ControlModifier, "", True)
+    QApplication.sendEvent(desk.picker.field, repeat)
+    desk.settle()
+    assert len(desk.stored) == 3
+
+
+def test_a_match_in_right_to_left_text_is_highlighted_where_it_stands(desk):
+    def left_of_highlight():
+        picture, match = desk.picker.list.viewport().grab().toImage(), look.colours().match
+        return next(x for x in range(picture.width()) for y in range(8, 24) if picture.pixelColor(x, y).name() == match)
+
+    desk.add("שלום עולם")
+    lefts = []
+    for word in ("שלום", "עולם"):
+        desk.press()
+        desk.picker.field.setText(word)
+        desk.settle()
+        lefts.append(left_of_highlight())
+    assert lefts[0] > lefts[1]
+
+
+def test_a_direction_override_is_spelled_out_and_pasted_as_it_is(desk):
+    desk.add("a\u202egnp.exe")
+    desk.press()
+    desk.until(lambda: desk.shown == r"a\u202egnp.exe")
+    desk.press("Return")
+    assert desk.written == [(Text("a\u202egnp.exe"), False)]
+
+
 def test_a_hidden_clip_is_masked_until_it_is_revealed_and_is_copied_as_a_secret(desk):
-    desk.press("Ctrl+Shift+H")
+    desk.press("Ctrl+Shift+H", "Ctrl+E")
     assert (desk.titles[0], desk.shown) == (MASK, "")
     assert "plum" not in desk.picker.list.currentIndex().data(Qt.ItemDataRole.AccessibleTextRole)
     desk.press("Ctrl+R")
@@ -212,7 +279,10 @@ def test_an_action_shows_its_result_and_enter_pastes_it(desk):
 
 
 def test_tabs_reach_snippets_and_links(desk, user):
-    user.pickclip("vault", "save", "Greeting", "--type", "snippet", input="hello")
+    user.pickclip("vault", "save", "Greeting", "--type", "snippet", "--tag", "b", "--tag", "a", input="hello")
+    with open_vault(user.data) as vault:
+        [item] = vault.items.search("HELL", "snippet", 0, 9)
+    assert snippet_texts.search(user.data, "HELL", 9) == [(item.id, "Greeting", "hello", "b, a")]
     with open_library(user.data, writer="user") as library:
         library.items.put(Item("1", "link", "A page", "https://example.invalid/page"))
     desk.press("Tab", "Return")

@@ -11,6 +11,7 @@ from pickclip_core.history.clip import Marks
 from pickclip_core.history.store import open_history
 from pickclip_core.service import actions, clips
 from pickclip_core.settings.kinds import YesOrNo
+from pickclip_desktop import background
 from pickclip_desktop.settings.window import SettingsWindow
 
 
@@ -223,7 +224,7 @@ def test_sync_is_turned_on_used_and_turned_off(page, qtbot, session, tmp_path):
     qtbot.waitUntil(sync.overview.isVisible, timeout=60_000)
     assert (sync.place.detail.text(), sync.passphrase.text()) == (str(tmp_path / "cloud"), "")
     sync.phone_switch.click()
-    qtbot.waitUntil(sync.phone_row.isEnabled)
+    qtbot.waitUntil(lambda: not background.is_at_work())
     press(qtbot, sync, "Sync now")
     qtbot.waitUntil(lambda: "Sent 0 clips" in sync.state.note.text())
     assert (tmp_path / "cloud" / "From phone").is_dir()

@@ -1,5 +1,6 @@
 """How the app starts, hands over and ends."""
 
+import contextlib
 import os
 import shutil
 import signal
@@ -22,6 +23,10 @@ def desktop(user):
 
 
 def test_it_starts_the_daemon_takes_requests_and_ends_cleanly(user, desktop):
+    def has_settings():
+        with contextlib.suppress(psutil.Error):
+            return any("pickclip_desktop.settings" in each.cmdline() for each in user.processes())
+
     with running_app(user) as app:
         assert not (user.data.root / "mcp.json").exists(), "AI Tools stays off"
         assert "already running" in user.run(*COMMAND).stderr
@@ -34,9 +39,15 @@ def test_it_starts_the_daemon_takes_requests_and_ends_cleanly(user, desktop):
         eventually(lambda: not desktop.windows("Pickclip"))
 
         user.run(*COMMAND, "--settings")
+        eventually(lambda: desktop.xdotool("getwindowfocus", "getwindowname") == "Pickclip Settings")
+        assert has_settings()
+        desktop.xdotool("key", "ctrl+w")
+        eventually(lambda: not has_settings())
+        user.run(*COMMAND, "--settings")
         eventually(lambda: desktop.windows("Pickclip Settings"))
         app.terminate()
         assert app.wait(30) == 0
+        eventually(lambda: not has_settings())
     assert desktop_app.log_path(user.data).read_text().endswith("Stopped\n")
     assert route.status(user.data)
 

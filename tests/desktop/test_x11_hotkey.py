@@ -101,7 +101,7 @@ def test_a_hotkey_that_stays_down_counts_once(keyboard):
 def test_a_taken_hotkey_is_reported_and_is_free_once_its_owner_lets_go(keyboard):
     first = keyboard.grab()
     keyboard.grab()
-    assert [each.cause for each in keyboard.problems] == ["Another app has taken Super+Shift+V."]
+    assert [each.cause for each in keyboard.problems] == ["Super+Shift+V is taken by another program."]
     first.close()
     keyboard.grab()
     assert len(keyboard.problems) == 1
@@ -129,7 +129,7 @@ def test_the_hotkey_follows_a_change_of_layout(keyboard):
 
 def test_a_key_that_the_keyboard_lacks_is_reported(keyboard):
     keyboard.grab("Ctrl+F19")
-    assert [each.cause for each in keyboard.problems] == ["This keyboard layout has no Ctrl+F19."]
+    assert ["layout has no F19 key" in each.cause for each in keyboard.problems] == [True]
 
 
 def test_each_key_has_a_keysym():

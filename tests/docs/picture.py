@@ -80,7 +80,7 @@ def draw(home, scheme):
     picker = Picker(Session(home, System(home)))
     picker.show()
     QTest.keyClicks(picker.field, "release")
-    while picker.is_busy:
+    while picker.steps.is_busy:
         QTest.qWait(20)
     picker.list.go_to(next(place for place, row in enumerate(picker.list.listing.rows) if "checklist" in row.title))
     for _ in range(75):  # the preview and the thumbnail

@@ -1,7 +1,6 @@
 """What each command of `keys` does."""
 
 import functools
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from pickclip_core.clipboard.content import Image, Text
@@ -67,13 +66,19 @@ class Commands:
 
     def edit(self) -> None:
         clip = self._clip()
+        if self._picker.is_masked(self._row()):
+            raise PickclipError("This clip is hidden.", f"Reveal it first, with {keys.shown('Ctrl+R')}.")
         if clip.char_count > MAX_EDITED:
             raise PickclipError("This clip is too long to edit here.", "Pipe its new text to `pickclip edit`.")
 
         def save(text: str) -> None:
-            self._picker.work(lambda: editing.edit(self._person, clip.id, text)[1], self._changed)
+            self._picker.steps.work(lambda: editing.edit(self._person, clip.id, text), lambda outcome: saved(*outcome))
 
-        self._picker.work(
+        def saved(new: Clip, warnings: list[str]) -> None:
+            self._picker.select_new(new.id)
+            self._picker.footer.say(" ".join(warnings), "error")
+
+        self._picker.steps.work(
             lambda: editing.editable(clips.read(self._person, clip.id)[1]), lambda text: self._picker.edit(text, save)
         )
 
@@ -82,7 +87,7 @@ class Commands:
 
         def erase() -> None:
             self._picker.list.marked.clear()
-            self._picker.work(lambda: clips.delete(self._person, ids).warnings, self._changed)
+            self._picker.steps.work(lambda: clips.delete(self._person, ids).warnings, self._changed)
 
         what = "this clip" if len(ids) == 1 and not self._picker.list.marked else f"the marked clips ({len(ids)})"
         self._picker.confirm(f"Delete {what} for good? Press {keys.shown('Ctrl+D')} again.", "delete", erase)
@@ -98,7 +103,7 @@ class Commands:
                 for each in running.choices(self._person)
             ]
 
-        picker.work(listed, lambda choices: picker.offer("Run an action", choices))
+        picker.steps.work(listed, lambda choices: picker.offer("Run an action", choices))
 
     def next_tab(self) -> None:
         self._picker.open_tab(self._picker.tab + 1)
@@ -137,21 +142,17 @@ class Commands:
 
     def _take(self, ids: list[str], *, paste: bool = True, plain: bool = False, then: list[str] | None = None) -> None:
         person, picker = self._person, self._picker
-        reads: list[Callable[[], clipboard.Source]] = [
-            functools.partial(clipboard.source, person, each) for each in ids
-        ]
-        app = None
-        if not reads:
-            row = self._row()
-            reads, ids = [functools.partial(row.read, person)], [row.key]
-            app = row.source.source_app if row.source else None
-        left = [each for each in picker.queue if each not in ids] if then is None else then
+        row = None if ids else self._row()
+        taken = [row.key] if row else list(ids)
+        left = [each for each in picker.queue if each not in taken] if then is None else then
 
         def put() -> bool:
-            sources = [read() for read in reads]
-            source = clipboard.joined(sources) if plain or len(sources) > 1 else sources[0]
+            source = row.read(person) if row else clipboard.together(person, taken)
+            if plain:
+                source = clipboard.joined([source])
             if source.content == Text(""):
                 raise PickclipError("There is nothing to copy: the text is empty.")
+            app = source.source_app if row and row.source else None
             person.clipboard.write(source.content, app, concealed=source.is_secret)
             return paste and last_good(person.home)[PASTE]
 
@@ -159,10 +160,10 @@ class Commands:
             picker.queue = left
             picker.leave(paste=pastes)
 
-        picker.work(put, leave)
+        picker.steps.work(put, leave)
 
     def _change(self, clip: Clip, **changes: Any) -> None:
-        self._picker.work(lambda: clips.mark(self._person, clip.id, **changes), lambda _: self._changed([]))
+        self._picker.steps.work(lambda: clips.mark(self._person, clip.id, **changes), lambda _: self._changed([]))
 
     def _changed(self, warnings: list[str]) -> None:
         self._picker.end_prompt()
@@ -175,7 +176,7 @@ class Commands:
         person, picker = self._person, self._picker
 
         def run() -> "Result | Question":
-            is_wanted = functools.partial(picker.waits_for, run)
+            is_wanted = functools.partial(picker.steps.waits_for, run)
             return offering.run(person, choice, read, push=False, app=app, agreed=agreed, is_wanted=is_wanted)
 
         def show(outcome: "Result | Question") -> None:
@@ -189,7 +190,7 @@ class Commands:
 
         picker.footer.say(f"Running {choice.title}… Escape gives up.")
         read, app = functools.partial(row.read, person), picker.app
-        picker.work(run, show)
+        picker.steps.work(run, show)
 
     def _show_result(self, result: "Result") -> None:
         picker, content = self._picker, result.content

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QKeyCombination, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,10 @@ def pressed(event: QKeyEvent) -> str:
     if Qt.Key.Key_1 <= key <= Qt.Key.Key_9 or key == Qt.Key.Key_Backtab:  # on AZERTY a digit takes Shift
         modifiers &= ~Qt.KeyboardModifier.ShiftModifier
     return QKeySequence(QKeyCombination(modifiers, key)).toString()
+
+
+def is_ctrl_held() -> bool:
+    return bool(QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier)
 
 
 def shown(keys: str) -> str:

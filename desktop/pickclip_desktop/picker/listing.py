@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QPointF, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, QPaintEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from pickclip_core.history.search import excerpts
 from pickclip_core.service.asker import Asker
 from pickclip_desktop.look import colours, icons
-from pickclip_desktop.picker import keys
+from pickclip_desktop.picker import keys, text_display
 from pickclip_desktop.picker.pictures import Thumbnails
 from pickclip_desktop.picker.rows import Listing, Row
 
@@ -65,7 +65,7 @@ class RowList(QListView):
         self._model.beginResetModel()
         self._model.listing = listing
         self._model.endResetModel()
-        now = next((number for number, row in enumerate(listing.rows) if was and row.key == was.key), place)
+        now = listing.place_of(was.key, place) if was else place
         self.go_to(now if keep_place else 0)
         if keep_place and now == place:
             self.doItemsLayout()
@@ -97,6 +97,7 @@ class _Painter(QStyledItemDelegate):
         small = QFont(view.font())
         small.setPointSizeF(small.pointSizeF() * 0.88)
         painter.save()
+        painter.setClipRect(option.rect)  # a pile of combining marks would reach over other rows
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         box = option.rect.adjusted(0, 1, -4, -1)
         if place == view.place:
@@ -132,9 +133,10 @@ class _Painter(QStyledItemDelegate):
         elif row.icon == "image" and (picture := view.thumbnails.get(row.key)) is not None:
             side = min(picture.width(), picture.height())
             middle = QRect((picture.width() - side) // 2, (picture.height() - side) // 2, side, side)
+            painter.save()
             painter.setClipPath(_rounded(tile, 7))
             painter.drawImage(tile, picture, middle)
-            painter.setClipping(False)
+            painter.restore()
         else:
             _fill(painter, tile, scheme.hover, 7)
             painter.drawPixmap(tile.left() + 7, tile.top() + 7, icons.pixmap(row.icon, 18, view.devicePixelRatioF()))
@@ -152,15 +154,25 @@ def _fill(painter: QPainter, box: QRect, colour: str, radius: int) -> None:
 
 def _write(painter: QPainter, box: QRect, text: str, colour: str, needles: Sequence[str]) -> int:
     """One line, cut so that its first match is in view. Gives its width."""
-    metrics = painter.fontMetrics()
+    metrics, text = painter.fontMetrics(), text_display.harmless(text)
     advance = metrics.horizontalAdvance
     for start, end in excerpts.spans(text, needles)[:1]:
         if start > 12 and advance(f"{text[:end]}…") > box.width():
             text = f"…{text[start - 10 :]}"
     text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
-    for start, end in excerpts.spans(text, needles):
-        left = box.left() + advance(text[:start])
-        _fill(painter, QRect(left - 1, box.top(), advance(text[start:end]) + 2, box.height()), colours().match, 3)
+    layout, option = QTextLayout(text, painter.font()), QTextOption(_MIDDLE | Qt.AlignmentFlag.AlignLeft)
+    option.setWrapMode(QTextOption.WrapMode.NoWrap)
+    option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto)
+    layout.setTextOption(option)
+    layout.beginLayout()
+    line = layout.createLine()
+    line.setLineWidth(box.width())
+    layout.endLayout()
+    highlights = []
+    for start, end in text_display.matches(text, needles):
+        highlights.append(highlight := QTextLayout.FormatRange())
+        highlight.start, highlight.length, highlight.format = start, end - start, text_display.highlight()
     painter.setPen(QColor(colour))
-    painter.drawText(box, _MIDDLE | Qt.AlignmentFlag.AlignLeft, text)
-    return advance(text)
+    baseline = box.top() + (box.height() + metrics.ascent() - metrics.descent()) // 2
+    layout.draw(painter, QPointF(box.left(), baseline - line.ascent()), highlights)
+    return round(line.naturalTextWidth())

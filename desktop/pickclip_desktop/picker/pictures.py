@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QBuffer, QByteArray, QObject, QSize, Qt
+from PySide6.QtCore import QBuffer, QByteArray, QObject, QSize
 from PySide6.QtGui import QImage, QImageReader
 
 from pickclip_core.clipboard import images
@@ -24,10 +24,12 @@ def decode(image: Image, within: QSize) -> QImage:
     file.setData(QByteArray(image.data if image.format == "JPEG" else images.convert(image)))
     reader = QImageReader(file)
     reader.setAutoTransform(True)
+    # The reader scales, since `QImage.scaled` holds Python's lock, and with it the window.
+    factor = min(1, within.width() / image.width, within.height() / image.height)
+    reader.setScaledSize((reader.size() * factor).expandedTo(QSize(1, 1)))
     if (picture := reader.read()).isNull():
         raise PickclipError("This image cannot be shown.")
-    size = picture.size().scaled(within.boundedTo(picture.size()), Qt.AspectRatioMode.KeepAspectRatio)
-    return picture.scaled(size.expandedTo(QSize(1, 1)), mode=Qt.TransformationMode.SmoothTransformation)
+    return picture
 
 
 class Thumbnails:

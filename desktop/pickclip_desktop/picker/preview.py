@@ -1,21 +1,22 @@
 """The pane that shows the selected row whole, and in which a clip is edited."""
 
+import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPixmap, QTextCursor
+from PySide6.QtGui import QImage, QPixmap, QTextCursor
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QStackedLayout, QTextEdit, QVBoxLayout
 
-from pickclip_core.clipboard.content import Image
+from pickclip_core.clipboard.content import Files, Image
+from pickclip_core.commands.terminal import counted
 from pickclip_core.history.search import excerpts
 from pickclip_core.service.asker import Asker
 from pickclip_desktop import look
 from pickclip_desktop.background import Latest
-from pickclip_desktop.picker import keys, pictures
+from pickclip_desktop.picker import keys, pictures, text_display
 from pickclip_desktop.picker.rows import Row
 
 MAX_SHOWN = 20_000
-_MAX_HIGHLIGHTS = 200
 
 
 class Preview(QFrame):
@@ -28,6 +29,7 @@ class Preview(QFrame):
         self._line_end = "\n"
         self.text = QPlainTextEdit()
         self.text.setAccessibleName("Preview")
+        self.text.setTabStopDistance(self.fontMetrics().averageCharWidth() * 4)
         self.notice = look.label(role="faint", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -53,16 +55,16 @@ class Preview(QFrame):
         document = self.text.document()
         return document.toRawText().replace("\u2029", self._line_end) if document.isModified() else None
 
-    def display(self, row: Row | None, needles: Sequence[str] = (), *, is_revealed: bool = False) -> None:
-        wanted = (row and (row.key, row.is_secret, row.source), needles, is_revealed)
+    def display(self, row: Row | None, needles: Sequence[str] = (), *, is_masked: bool = False) -> None:
+        wanted = (row and (row.key, row.source), needles, is_masked)
         if self.is_editing or wanted == self._wanted:
             return
         self._wanted = wanted
         self.facts.clear()
         if row is None or row.choose:
             self._stop_loading()
-            self._write(row.detail if row else "", [])
-        elif row.is_secret and not is_revealed:
+            self._write(text_display.harmless(row.detail) if row else "", [])
+        elif is_masked:
             self._stop_loading()
             self._say(f"Hidden from AI tools and from this screen.\n{keys.shown('Ctrl+R')} reveals it here.")
         else:
@@ -97,16 +99,14 @@ class Preview(QFrame):
         def read() -> tuple[QImage | str, list[excerpts.Span], str]:
             source = row.read(self._asker)
             if isinstance(content := source.content, Image):
-                size = f"{content.width} × {content.height} · {content.format} · {content.size() / 1000:,.0f} kB"
-                return pictures.decode(content, room), [], size
-            text, count = content.text[:MAX_SHOWN], len(content.text)
-            size = (
-                f"{f'The first {MAX_SHOWN:,} of ' if count > MAX_SHOWN else ''}{count:,} character{'s' * (count != 1)}"
-            )
-            facts = " · ".join(filter(None, (size, "formatted" if content.is_rich else "", source.source_url)))
-            text = text.replace("\r\n", "\n")
-            spans = excerpts.spans(text, needles)[:_MAX_HIGHLIGHTS]
-            return text, [(_units(text[:start]), _units(text[:end])) for start, end in spans], facts
+                size = f"{content.width} × {content.height} · {content.format}"
+                return pictures.decode(content, room), [], f"{size} · {math.ceil(content.size() / 1000):,} kB"
+            count = len(content.text)
+            size = counted(len(content.paths), "file") if isinstance(content, Files) else counted(count, "character")
+            cut = f"The first {MAX_SHOWN:,} characters of {count:,}" if count > MAX_SHOWN else ""
+            facts = " · ".join(filter(None, (cut or size, "formatted" if content.is_rich else "", source.source_url)))
+            text = text_display.harmless(content.text[:MAX_SHOWN].replace("\r\n", "\n"))
+            return text, text_display.matches(text, needles), facts
 
         def show(loaded: tuple[QImage | str, list[excerpts.Span], str]) -> None:
             body, spans, facts = loaded
@@ -138,12 +138,6 @@ class Preview(QFrame):
                 self.text.setTextCursor(cursor)
             cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
             highlight = QTextEdit.ExtraSelection()
-            highlight.cursor = cursor
-            highlight.format.setBackground(QColor(look.colours().match))
+            highlight.cursor, highlight.format = cursor, text_display.highlight()
             highlights.append(highlight)
         self.text.setExtraSelections(highlights)
-
-
-def _units(text: str) -> int:
-    """Qt counts in UTF-16."""
-    return len(text.encode("utf-16-le")) // 2

@@ -51,6 +51,9 @@ class Listing:
     has_more: bool = False
     is_loose: bool = False
 
+    def place_of(self, key: str, otherwise: int = 0) -> int:
+        return next((place for place, row in enumerate(self.rows) if row.key == key), otherwise)
+
 
 @dataclass(frozen=True)
 class Tab:
@@ -93,15 +96,14 @@ def _clips(asker: Asker, query: str, limit: int) -> Listing:
 
 
 def _snippets(asker: Asker, query: str, limit: int) -> Listing:
-    from pickclip_core.vault.store import open_vault
+    from pickclip_core.vault import snippet_texts
 
-    with open_vault(asker.home) as vault:
-        items = vault.items.search(query.strip(), "snippet", 0, limit + 1)
-    rows = []
-    for item in items[:limit]:
-        source = Source(Text("\n\n".join(item.texts)), source_app="Vault")
-        rows.append(of_text(f"snippet {item.id}", "code", item.name, ", ".join(tag.name for tag in item.tags), source))
-    return Listing(rows, query.split(), len(items) > limit)
+    found = snippet_texts.search(asker.home, query.strip(), limit + 1)
+    rows = [
+        of_text(f"snippet {item_id}", "code", name, tags, Source(Text(text), source_app="Vault"))
+        for item_id, name, text, tags in found[:limit]
+    ]
+    return Listing(rows, query.split(), len(found) > limit)
 
 
 def _links(asker: Asker, query: str, limit: int) -> Listing:

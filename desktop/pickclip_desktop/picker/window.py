@@ -1,15 +1,14 @@
-"""The picker's window: opening and closing it, searching, and taking keys in the order in which they were typed."""
+"""The picker's window: opening and closing it, searching, and taking keys."""
 
 import functools
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QCursor, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
 
+from pickclip_bridge.locks import is_held
 from pickclip_core.daemon.control.events import Event
 from pickclip_core.errors import PickclipError
 from pickclip_core.folding import fold
@@ -22,10 +21,10 @@ from pickclip_desktop.picker.listing import RowList
 from pickclip_desktop.picker.notice import FLOATING, Notice
 from pickclip_desktop.picker.preview import Preview
 from pickclip_desktop.picker.rows import TABS, Listing, Row
+from pickclip_desktop.picker.steps import Steps
 from pickclip_desktop.session import Session
 from pickclip_desktop.system import Front
 
-T = TypeVar("T")
 PAGE = 30
 
 
@@ -42,6 +41,8 @@ class _Prompt:
 
 
 class Picker(QFrame):
+    opened = Signal()
+    closed = Signal()
     settings_wanted = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -59,18 +60,14 @@ class Picker(QFrame):
         self._revealed: str | None = None
         self._paste_failure = ""
         self._keeps_place = False
-        self._job: object = None
-        self._steps: deque[Callable[[], object]] = deque()
+        self._to_select: str | None = None
         self._finding = background.Latest(self, self._not_found)
+        self.steps = Steps(self, self._finding, lambda error: self.footer.say(str(error), "error"))
         self._commands = Commands(self)
         self._build()
         session.happened.connect(self._happened)
         self._reset()
         self.footer.check()
-
-    @property
-    def is_busy(self) -> bool:
-        return self._finding.is_busy or self._job is not None
 
     @property
     def app(self) -> str | None:
@@ -82,7 +79,11 @@ class Picker(QFrame):
             self.leave()
             return
         self._front = self.session.system.front()
+        self.opened.emit()
         self.notice.hide()
+        if not self._prompt and not is_held(self.session.home.layout.serving_lock):
+            self._unsearched = Listing()  # with no daemon, no event tells that a clip was hidden or deleted
+            self._reset()
         room = (QGuiApplication.screenAt(QCursor.pos()) or self.screen()).availableGeometry()
         self.setFixedSize(self._size.boundedTo(room.size()))
         self.move(room.center().x() - self.width() // 2, room.top() + (room.height() - self.height()) // 3)
@@ -92,9 +93,9 @@ class Picker(QFrame):
 
     def dismiss(self) -> None:
         """An edit that is under way is kept for the next opening."""
-        self._steps.clear()
-        self._job = None
+        self.steps.drop()
         self.hide()
+        self.closed.emit()
         if not self.preview.is_editing:
             self._reset()
 
@@ -125,23 +126,6 @@ class Picker(QFrame):
         except PickclipError as error:
             self.footer.say(str(error), "error")
 
-    def work(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
-        """Keys wait for it. Escape and closing give up on its answer."""
-        self._job = work
-
-        def end(tell: Callable[[], object]) -> None:
-            if self.waits_for(work):
-                self._job = None
-                tell()
-                self._take_steps()
-
-        background.run(
-            self, work, lambda result: end(lambda: done(result)), lambda error: end(lambda: self._fail(error))
-        )
-
-    def waits_for(self, work: Callable[[], object]) -> bool:
-        return self._job is work
-
     def reload(self) -> None:
         if self._prompt:
             return
@@ -161,7 +145,7 @@ class Picker(QFrame):
             elif listing.is_loose and listing.rows:
                 self.footer.say("No clip has all of these words. These come closest.")
             self._fill(listing, "Nothing matches." if query else TABS[tab].when_empty)
-            self._take_steps()
+            self.steps.take()
 
         self._finding.run(
             lambda: rows.with_ids(person, queue) if in_turn else TABS[tab].find(person, query, limit), found
@@ -177,9 +161,17 @@ class Picker(QFrame):
         self._header.display(self.tab, self.field.text())
         self._retyped()
 
+    def select_new(self, clip_id: str) -> None:
+        """The search is dropped, since the clip may not match it."""
+        self._reset()
+        self._to_select = clip_id
+
+    def is_masked(self, row: Row) -> bool:
+        return row.is_secret and row.key != self._revealed
+
     def reveal(self) -> None:
         if row := self.list.row:
-            self._revealed = None if self._revealed == row.key else row.key
+            self._revealed = row.key if self.is_masked(row) else None
             self._preview()
 
     def confirm(self, question: str, command: str, confirmed: Callable[[], None]) -> None:
@@ -192,7 +184,7 @@ class Picker(QFrame):
         self._retyped()
 
     def ask(self, question: str, answers: list[Row]) -> None:
-        self._steps.clear()  # keys that were typed ahead do not answer it
+        self.steps.drop()  # keys that were typed ahead do not answer it
         self.offer(question, answers)
         self.field.setPlaceholderText(question)
 
@@ -225,9 +217,11 @@ class Picker(QFrame):
         pressed = keys.pressed(event)
         if pressed == "Esc":
             self._escape()
-        elif self._steps or self._job or self._step_for(pressed):
+        elif event.isAutoRepeat() and pressed in keys.BY_KEYS and not self.preview.is_editing:
+            pass  # a key that stays down would confirm its own deletion, and then the next
+        elif self.steps.is_behind or self._step_for(pressed):
             copy = QKeyEvent(event.type(), event.key(), event.modifiers(), event.text())
-            self._then(functools.partial(self._press, copy))
+            self.steps.add(functools.partial(self._press, copy))
         else:
             return False
         return True
@@ -246,7 +240,7 @@ class Picker(QFrame):
         person = self.session.person
         self._header, self.list, self.preview = Header(), RowList(person), Preview(person)
         self.field, self.notice = self._header.field, Notice(self.session.system)
-        self.footer = Footer(self.session, lambda name: self._then(lambda: self.perform(name)))
+        self.footer = Footer(self.session, lambda name: self.steps.add(lambda: self.perform(name)))
         middle, column = QHBoxLayout(), QVBoxLayout(self)
         middle.addWidget(self.list, 11)
         middle.addWidget(self.preview, 9)
@@ -264,7 +258,7 @@ class Picker(QFrame):
         self._header.tabs.idClicked.connect(self.open_tab)
         self.list.selectionModel().currentChanged.connect(self._preview)
         self.list.pressed.connect(self._clicked)
-        self.list.doubleClicked.connect(lambda: self._then(lambda: self.perform("paste")))
+        self.list.doubleClicked.connect(self._double_clicked)
         self.list.verticalScrollBar().valueChanged.connect(self._scrolled)
 
     def _reset(self) -> None:
@@ -285,7 +279,8 @@ class Picker(QFrame):
     def _retyped(self) -> None:
         if self._prompt and self._prompt.choices is None:
             return
-        self._limit, self._keeps_place, self._confirming, self._revealed = PAGE, False, None, None
+        self._limit, self._keeps_place = PAGE, False
+        self._confirming = self._revealed = self._to_select = None
         self.footer.say("")
         if self._prompt:
             words = fold(self.field.text()).split()
@@ -299,13 +294,16 @@ class Picker(QFrame):
         if not self._prompt:
             self.list.when_empty = when_empty
             self.list.fill(listing, keep_place=self._keeps_place)
+            if self._to_select:
+                self.list.go_to(listing.place_of(self._to_select))
+                self._keeps_place, self._to_select = True, None
             self._preview()
 
     def _preview(self) -> None:
         row = self.list.row
         self.preview.setVisible(self.preview.is_editing or bool(row and (row.detail or not row.choose)))
         row = row if self.isVisible() else None
-        self.preview.display(row, self.list.listing.needles, is_revealed=bool(row and row.key == self._revealed))
+        self.preview.display(row, self.list.listing.needles, is_masked=bool(row and self.is_masked(row)))
 
     def _step_for(self, pressed: str) -> Callable[[], object] | None:
         if self.preview.is_editing:
@@ -326,14 +324,6 @@ class Picker(QFrame):
         else:
             (self.preview.text if self.preview.is_editing else self.field).keyPressEvent(event)
 
-    def _then(self, step: Callable[[], object]) -> None:
-        self._steps.append(step)
-        self._take_steps()
-
-    def _take_steps(self) -> None:
-        while self._steps and not self.is_busy:
-            self._steps.popleft()()
-
     def _move(self, place: int) -> None:
         self._keeps_place, self._confirming, self._revealed = True, None, None
         self.footer.say("")
@@ -347,8 +337,12 @@ class Picker(QFrame):
 
     def _clicked(self) -> None:
         self._move(self.list.place)
-        if QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier and not self._prompt:
+        if keys.is_ctrl_held() and not self._prompt:
             self.perform("mark")
+
+    def _double_clicked(self, index: QModelIndex) -> None:
+        if not (self.steps.is_busy or keys.is_ctrl_held()):  # the rows are about to change, or it marks twice
+            self._take_row(index.row())
 
     def _scrolled(self, value: int) -> None:
         is_near_end = 0 < value >= self.list.verticalScrollBar().maximum() - 3
@@ -357,8 +351,7 @@ class Picker(QFrame):
             self.reload()
 
     def _escape(self) -> None:
-        self._steps.clear()
-        self._job = None
+        self.steps.drop()
         if self._confirming:
             self._move(self.list.place)
         elif self._prompt:
@@ -377,21 +370,19 @@ class Picker(QFrame):
                 self._unsearched = Listing()  # it may show a clip that is now hidden or gone
             if event.kind == "deleted":
                 self.list.thumbnails.forget()
+            if self.isVisible() and not (event.by_person or self._finding.is_busy):
+                self._keeps_place = True  # Enter must not take a clip that an AI tool or sync has just added
             self.reload()
 
-    def _fail(self, error: PickclipError) -> None:
-        self._steps.clear()
-        self.footer.say(str(error), "error")
-
     def _not_found(self, error: PickclipError) -> None:
-        self._steps.clear()
+        self.steps.drop()
         self._fill(Listing(), str(error))
 
     def _not_pasted(self, error: PickclipError) -> None:
         """Where a notice would take the focus, the picker itself tells of a failure, once."""
         is_new, self._paste_failure = str(error) != self._paste_failure, str(error)
-        self.footer.say(str(error), "error")
         if self.session.system.can_show_popup:
             self.notice.tell(str(error), self.geometry().center())
         elif is_new and not self.isVisible():
             self.toggle()
+        self.footer.say(str(error), "error")

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from pickclip_core.commands.terminal import counted
@@ -13,11 +12,10 @@ from pickclip_core.history import pausing
 from pickclip_core.service import clips
 from pickclip_core.storage.files import replacing
 from pickclip_desktop import background
-from pickclip_desktop.session import Session
+from pickclip_desktop.session import PAUSES, Session
 from pickclip_desktop.settings.declared import HISTORY, DeclaredPage
-from pickclip_desktop.settings.widgets import Choice, Row, ask, button
+from pickclip_desktop.settings.widgets import Choice, Row, ask, button, choose_file
 
-_PAUSES = {"Until I resume": None, "For 15 minutes": 900, "For an hour": 3600, "For a day": 86400}
 _PROBLEMS_SHOWN = 5
 
 Report = tuple[str, list[str]]
@@ -28,7 +26,8 @@ class HistoryPage(DeclaredPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session, HISTORY)
         self._length, self._pins = Choice(), Choice()
-        self._length.addItems(list(_PAUSES))
+        self._length.addItems(list(PAUSES))
+        self._length.setCurrentIndex(len(PAUSES) - 1)
         self._pins.addItems(["Keep pinned clips", "Pinned clips too"])
         self._pause, self._resume = button("Pause", self._start_pause), button("Resume", self._end_pause, "primary")
         self.recording = self.card().add(Row("Recording", "", self._length, self._pause, self._resume))
@@ -38,8 +37,9 @@ class HistoryPage(DeclaredPage):
 
         card = self.card("Your history")
         warning = "All clips and actions in one file. Hidden clips are included, and nothing is encrypted."
-        export = button("Export…", lambda: self._choose_file(QFileDialog.AcceptMode.AcceptSave, self.export))
-        import_ = button("Import…", lambda: self._choose_file(QFileDialog.AcceptMode.AcceptOpen, self.import_))
+        modes, name = QFileDialog.FileMode, "pickclip-history.jsonl"
+        export = button("Export…", lambda: choose_file(self, modes.AnyFile, lambda to: self.export(Path(to)), name))
+        import_ = button("Import…", lambda: choose_file(self, modes.ExistingFile, lambda at: self.import_(Path(at))))
         self.exporting = card.add(Row("Export", warning, export))
         self.importing = card.add(Row("Import", "Adds what is new in an export, and removes nothing.", import_))
         clear = button("Clear…", self._ask_to_clear, "danger")
@@ -61,7 +61,7 @@ class HistoryPage(DeclaredPage):
         self._length.setVisible(not until)
 
     def _start_pause(self) -> None:
-        seconds = _PAUSES[self._length.currentText()]
+        seconds = PAUSES[self._length.currentText()]
         self._change_pause(lambda: clips.pause(self.session.home, seconds))
 
     def _end_pause(self) -> None:
@@ -69,17 +69,6 @@ class HistoryPage(DeclaredPage):
 
     def _change_pause(self, change: Callable[[], None]) -> None:
         background.run(self, change, lambda _: self.refresh(), self.recording.note.fail)
-
-    def _choose_file(self, mode: QFileDialog.AcceptMode, chosen: Callable[[Path], None]) -> None:
-        dialog = QFileDialog(self, directory=str(Path.home()))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setAcceptMode(mode)
-        if mode == QFileDialog.AcceptMode.AcceptSave:
-            dialog.selectFile("pickclip-history.jsonl")
-        else:
-            dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda name: chosen(Path(name)))
-        dialog.open()
 
     def export(self, path: Path) -> None:
         def work() -> Report:

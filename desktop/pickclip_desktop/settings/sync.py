@@ -1,22 +1,20 @@
 """The page Sync."""
 
 import os
-from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from pickclip_core.commands.terminal import counted
 from pickclip_core.daemon.control.events import Event
-from pickclip_core.errors import PickclipError
 from pickclip_core.service import syncing
 from pickclip_desktop import background
 from pickclip_desktop.session import Session
 from pickclip_desktop.settings.declared import SYNC, DeclaredPage
-from pickclip_desktop.settings.widgets import Card, Row, Switch, ask, button
+from pickclip_desktop.settings.job import Job
+from pickclip_desktop.settings.widgets import Card, Row, Switch, ask, button, choose_file
 
 _PHONE = "Files in “From phone” become clips, and actions can write to “To phone”. These two are not encrypted."
 _PROBLEMS_SHOWN = 5
@@ -30,6 +28,8 @@ class SyncPage(DeclaredPage):
         self._add_form()
         self._add_status()
         self.add_settings()
+        rows = self.starting, self.state, self.phone_row, self.stopping
+        self._jobs = {row: Job(row.note, self.refresh) for row in rows}
 
     def _add_form(self) -> None:
         self.folder, self.passphrase, self.again, self.phone = QLineEdit(), QLineEdit(), QLineEdit(), Switch()
@@ -84,11 +84,7 @@ class SyncPage(DeclaredPage):
         self.phone_switch.setChecked(status["phone"])
 
     def _choose_folder(self) -> None:
-        dialog = QFileDialog(self, directory=self.folder.text() or str(Path.home()))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(self.folder.setText)
-        dialog.open()
+        choose_file(self, QFileDialog.FileMode.Directory, self.folder.setText, self.folder.text())
 
     def _enable(self) -> None:
         home, typed, passphrase = self.session.home, self.folder.text().strip(), self.passphrase.text()
@@ -102,36 +98,23 @@ class SyncPage(DeclaredPage):
             self.starting.note.say("Choose a folder first.", "error")
         elif passphrase != self.again.text():
             self.starting.note.say("The two passphrases differ.", "error")
-        elif self.starting.isEnabled():
-            self._do(self.starting, "Turning on…", enable)
+        else:
+            self._jobs[self.starting].run("Turning on…", enable, lambda _: "")
 
     def _sync_now(self) -> None:
         def work() -> str:
             report = syncing.run(self.session.home)
             return f"Sent {counted(report.sent, 'clip')}, received {report.received:,}, deleted {report.deleted:,}."
 
-        self._do(self.state, "Syncing…", work)
+        self._jobs[self.state].run("Syncing…", work)
 
     def _switch_phone(self, is_on: bool) -> None:
-        self._do(self.phone_row, "", lambda: syncing.switch_phone(self.session.home, is_on))
+        self._jobs[self.phone_row].run("", lambda: syncing.switch_phone(self.session.home, is_on), lambda _: "")
 
     def _ask_to_disable(self) -> None:
         def disable() -> None:
-            syncing.disable(self.session.home)
+            self._jobs[self.stopping].run("Turning off…", lambda: syncing.disable(self.session.home), lambda _: "")
 
         self.state.note.say()
         detail = "This computer's clips leave the folder, and its key is forgotten. No history loses a clip."
-        ask(self, "Turn sync off?", detail, "Turn off", lambda: self._do(self.stopping, "Turning off…", disable))
-
-    def _do(self, row: Row, doing: str, work: Callable[[], str | None]) -> None:
-        def end(text: str | None, role: str = "good") -> None:
-            row.setEnabled(True)
-            row.note.say(text or "", role)
-            self.refresh()
-
-        def failed(error: PickclipError) -> None:
-            end(str(error), "error")
-
-        row.setEnabled(False)
-        row.note.say(doing)
-        background.run(self, work, end, failed)
+        ask(self, "Turn sync off?", detail, "Turn off", disable)

@@ -1,6 +1,7 @@
 """What the pages are made of: a page holds cards, a card holds rows, a row holds controls."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt, QTimer, Signal
@@ -8,6 +9,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QPainter, QPaintEvent, QPen, QWhe
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
+    QFileDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -222,6 +224,17 @@ def button(text: str, pressed: Callable[[], object], role: str = "") -> QPushBut
     made = styled(QPushButton(caption(text)), role)
     made.clicked.connect(lambda: pressed())
     return made
+
+
+def choose_file(parent: QWidget, mode: QFileDialog.FileMode, chosen: Callable[[str], object], start: str = "") -> None:
+    """Returns at once. `AnyFile` asks for one to write. `start` is taken from the home folder."""
+    dialog = QFileDialog(parent, directory=str(Path.home() / start))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(mode)
+    if mode == QFileDialog.FileMode.AnyFile:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.fileSelected.connect(chosen)
+    dialog.open()
 
 
 def ask(

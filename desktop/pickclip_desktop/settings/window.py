@@ -45,6 +45,11 @@ class SettingsWindow(QWidget):
         self.resize(QSize(920, 680).boundedTo(self.screen().availableSize()))
         QShortcut(QKeySequence("Ctrl+W"), self, self.close)
 
+    @property
+    def has_draft(self) -> bool:
+        """Whether an action's form is open in front of the list."""
+        return isinstance(page := self._built.get("Actions"), QStackedWidget) and page.currentIndex() > 0
+
     def open(self, page: str | None = None) -> None:
         """At the page with this title, or else where it was left."""
         self.sidebar.setCurrentRow(list(PAGES).index(page) if page else max(self.sidebar.currentRow(), 0))

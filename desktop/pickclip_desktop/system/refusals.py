@@ -8,6 +8,7 @@ from pickclip_core.settings.hotkeys import Hotkey
 from pickclip_desktop.system import PASTE_YOURSELF
 
 PATIENCE_SECONDS = 2.0
+"""For a window to get the focus, and for the person to let go of the modifiers."""
 _CHOOSE_OTHERS = "Choose other keys in the settings."
 
 

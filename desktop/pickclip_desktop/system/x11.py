@@ -21,11 +21,10 @@ from pickclip_core.settings.hotkeys import MODIFIERS, Hotkey
 from pickclip_core.storage.home import Home
 from pickclip_desktop import system
 from pickclip_desktop.background import on_main_thread
-from pickclip_desktop.system import PASTE_YOURSELF, Front
+from pickclip_desktop.system import PASTE_YOURSELF, Front, refusals
+from pickclip_desktop.system.refusals import PATIENCE_SECONDS
 from pickclip_desktop.system.x11_keyboard import Grab, follow_layout, keycode, masks
 
-PATIENCE = 2.0
-"""Seconds for a window to get the focus, and for the person to let go of the modifiers."""
 _FROM_A_PAGER = 2
 """Window managers grant a pager the focus that they may deny an app."""
 
@@ -86,11 +85,11 @@ class System(system.System):
 
     def _answer(self, pressed: Callable[[], None]) -> None:
         """Returns once the focus is where the hotkey sends it, or has had its time."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + PATIENCE_SECONDS
         answered = threading.Event()
         on_main_thread(pressed)
         on_main_thread(answered.set)
-        answered.wait(PATIENCE)
+        answered.wait(PATIENCE_SECONDS)
         wait(self._focusing, max(deadline - time.monotonic(), 0))
 
     def _focus(self, handle: int | None) -> None:
@@ -122,7 +121,7 @@ class _Windows:
     def focus(self, handle: int, is_wanted: Callable[[], bool]) -> None:
         """Asks again and again, since the window manager ignores the request until it has taken a new window on."""
         window = self._display.create_resource_object("window", handle)
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while is_wanted() and time.monotonic() < deadline:
             with contextlib.suppress(Xlib.error.BadWindow):  # Qt may not have made it yet
                 self._ask_focus(window)
@@ -135,10 +134,10 @@ class _Windows:
                 raise PickclipError("This X server lets no app press keys: it lacks XTEST.", PASTE_YOURSELF)
             self.connection.catch_up()
             modifiers = sum(set(masks(self.connection, MODIFIERS)))
-            if not _soon(lambda: not self._root.query_pointer().mask & modifiers, PATIENCE):
-                raise PickclipError("Nothing was pasted, because a key was held down.", PASTE_YOURSELF)
-            if not self._has_focus(handle):
-                raise PickclipError("The window that you came from did not get the focus back.", PASTE_YOURSELF)
+            refusals.wait_to_paste(
+                has_focus=lambda: self._has_focus(handle),
+                is_key_held=lambda: bool(self._root.query_pointer().mask & modifiers),
+            )
             codes = [keycode(self.connection, key) for key in keys]
             for kind, order in ((X.KeyPress, codes), (X.KeyRelease, codes[::-1])):
                 for code in order:

@@ -13,12 +13,12 @@ from pickclip_core.clipboard.backend import DesktopLostError
 from pickclip_core.clipboard.x11.connection import Connection, Event
 from pickclip_core.errors import PickclipError
 from pickclip_core.settings.hotkeys import Hotkey
+from pickclip_desktop.system import refusals
 from pickclip_desktop.system.keysyms import keysym_name
 
 MODIFIER_KEYS = {"Super": "Super_L", "Ctrl": "Control_L", "Alt": "Alt_L", "Shift": "Shift_L"}
 _US_ROWS = {10: "1234567890-=", 24: "QWERTYUIOP[]", 38: "ASDFGHJKL;'`", 51: "\\ZXCVBNM,./"}
 _US_KEYCODES = {key: code for first, row in _US_ROWS.items() for code, key in enumerate(row, first)}
-_CHOOSE_ANOTHER = "Choose other keys in Pickclip's settings."
 
 
 def keycode(connection: Connection, key: str) -> int:
@@ -94,7 +94,7 @@ class Grab:
         self._keycode, self._states = code, states
         self._ungrab()
         if not code or not all(modifiers):  # keycode 0 would grab every key
-            self._failed(PickclipError(f"This keyboard layout has no {self._hotkey}.", _CHOOSE_ANOTHER))
+            self._failed(refusals.not_in_layout(self._hotkey))
             return
         refusal = Xlib.error.CatchError(Xlib.error.BadAccess)
         for state in states:
@@ -102,7 +102,7 @@ class Grab:
         self._connection.display.sync()
         if refusal.get_error():
             self._ungrab()
-            self._failed(PickclipError(f"Another app has taken {self._hotkey}.", _CHOOSE_ANOTHER))
+            self._failed(refusals.taken(self._hotkey))
 
     def _ungrab(self) -> None:
         self._root.ungrab_key(X.AnyKey, X.AnyModifier)

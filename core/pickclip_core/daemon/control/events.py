@@ -15,7 +15,8 @@ Kind = Literal["copied", "changed", "deleted", "read", "paused", "problem", "set
 `read` means that an AI tool was given clips, and follows once `calls.listed` has the call.
 `settings` means that a setting or a switch may have changed."""
 
-POLL_SECONDS = 25
+POLL_SECONDS = 3600
+"""Long, so that a listener rests. A daemon that ends closes the connection, which is noticed at once."""
 _RETRY_SECONDS = 1
 
 

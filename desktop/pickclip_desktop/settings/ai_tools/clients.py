@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pickclip_desktop.settings.ai_tools import setup
-from pickclip_desktop.settings.ai_tools.job import Job
+from pickclip_desktop.settings.job import Job
 from pickclip_desktop.settings.widgets import Card, Page, Row, ask, button
 from pickclip_installer.clients import CLIENTS
 from pickclip_installer.extension.apps import APPS

@@ -13,8 +13,8 @@ from pickclip_desktop.background import Latest
 from pickclip_desktop.look import label
 from pickclip_desktop.session import Session
 from pickclip_desktop.settings.ai_tools import setup
-from pickclip_desktop.settings.ai_tools.job import Job
 from pickclip_desktop.settings.ai_tools.permissions import sentence
+from pickclip_desktop.settings.job import Job
 from pickclip_desktop.settings.widgets import Card, Note, Page, Row, ask, button
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pickclip_desktop.look import label
 from pickclip_desktop.settings.ai_tools import setup
-from pickclip_desktop.settings.ai_tools.job import Job
+from pickclip_desktop.settings.job import Job
 from pickclip_desktop.settings.widgets import Card, Page, Row, button
 
 
