@@ -137,6 +137,13 @@ def test_an_old_pin_is_found_among_very_many_matches(home, monkeypatch):
     assert found(home, "note")[:2] == ["note 0", "note 59"]
 
 
+def test_an_old_clip_is_found_by_common_words_and_punctuation(home, monkeypatch):
+    monkeypatch.setattr(matching, "POOL", 4)
+    monkeypatch.setattr(matching, "_COMMON", 5)
+    add(home, "git push --force old", *(f"git push {number}" for number in range(20)), "git push --force new")
+    assert found(home, "push git --force") == ["git push --force new", "git push --force old"]
+
+
 @pytest.mark.parametrize("query", ["", "page", "pgae", "age"])
 def test_filters(home, query):
     add(home, "old page", source_app="Aperçu", at=1000)

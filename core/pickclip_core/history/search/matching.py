@@ -22,6 +22,7 @@ _FILLERS = frozenset(
     """a about an and any are as at be by for from how i if in into is it its me my of on or that the their them then
     this to using was what when which with you your""".split()  # noqa: SIM905
 )
+_OLDEST = -1 << 62
 _TIES = "bulk, pinned DESC, seq DESC"
 
 
@@ -40,6 +41,7 @@ class Matcher:
         self._only = only
         self._tables = (SHOWN, HIDDEN) if with_hidden else (SHOWN,)
         self._limit = limit
+        self._has_left_out = False
         only.prepare(self._db)
 
     def as_typed(self, terms: Sequence[Term]) -> Matches:
@@ -49,7 +51,8 @@ class Matcher:
         ids = self._ranked([_spellings(term) for term in plain], literals) if plain else []
         if len(ids) < self._limit:
             # Several words that are found as words, or a sentence, are seldom meant as pieces of words.
-            ids += self._scanned([term.text for term in terms], newest_only=len(plain) > (1 if ids else 4))
+            newest_only = len(plain) > (1 if ids else 4) and not self._has_left_out
+            ids += self._scanned([term.text for term in terms], newest_only=newest_only)
         needles = [term.text for term in terms] + [part for term in plain for part in term.parts]
         return Matches(list(dict.fromkeys(ids))[: self._limit], list(dict.fromkeys(needles)))
 
@@ -63,12 +66,12 @@ class Matcher:
         readings = {word: [word] * (word in known) for word in wanted}
         for word in sorted((word for word in wanted if word not in known), key=len)[-_CORRECTED:]:
             readings[word] = near(self._db, self._tables, word)
-        is_as_typed = known == [term.text for term in terms]
+        is_as_typed = known == [term.text for term in terms if term.parts]
         if not is_as_typed and all(readings.values()) and (found := self._with_all(readings, literals)).ids:
             return found
         if len(known) == len(wanted) <= _CORRECTED:  # the typo may have made another word
             readings = {word: [word, *near(self._db, self._tables, word)] for word in wanted}
-            if (found := self._with_all(readings, literals)).ids:
+            if any(each[1:] for each in readings.values()) and (found := self._with_all(readings, literals)).ids:
                 return found
         return self._with_any({word: [] if word in known else readings[word] for word in wanted}, literals)
 
@@ -107,11 +110,12 @@ class Matcher:
         where = self._only.and_(_contains(literals, "(SELECT text FROM texts WHERE seq = clips.seq)"))
         most, ranked = POOL + self._limit, []
         for table in self._tables:
+            floor = self._floor(table, expression) if literals else _OLDEST
             sql = f"""SELECT seq, label, bulk, pinned, id FROM {table} CROSS JOIN clips ON seq = {table}.rowid
-                WHERE {table} MATCH ? AND {where.sql} ORDER BY {table}.rowid DESC LIMIT {most:d}"""
-            rows = set(self._db.execute(sql, (expression, *where.values)))
-            if len(rows) == most:
-                rows.update(self._db.execute(sql, (_all([KEPT, expression]), *where.values)))
+                WHERE {table} MATCH ? AND {table}.rowid > ? AND {where.sql} ORDER BY {table}.rowid DESC LIMIT {most:d}"""
+            rows = set(self._db.execute(sql, (expression, floor, *where.values)))
+            if len(rows) == most or floor != _OLDEST:
+                rows.update(self._db.execute(sql, (_all([KEPT, expression]), _OLDEST, *where.values)))
             if not rows:
                 continue
             sql = f"SELECT rowid FROM {table} WHERE {table} MATCH ? AND rowid >= {min(rows)[0]:d}"
@@ -121,12 +125,19 @@ class Matcher:
                 ranked.append((not in_label, [(seq,) not in each for each in sets], bulk, -pinned, -seq, clip_id))
         return [row[-1] for row in sorted(ranked)[: self._limit]]
 
+    def _floor(self, table: str, expression: str) -> int:
+        """Reading the texts of all of a common word's clips one by one is slower than the scan, which gets the rest."""
+        sql = f"SELECT rowid FROM {table} WHERE {table} MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET {_COMMON:d}"
+        floor: int | None = self._db.execute(sql, (expression,)).get
+        self._has_left_out |= floor is not None
+        return _OLDEST if floor is None else floor
+
     def _scanned(self, pieces: list[str], *, newest_only: bool) -> list[str]:
         where = _contains(sorted(pieces, key=len, reverse=True), "text")
         if newest_only:
             shown = "" if HIDDEN in self._tables else "WHERE NOT hidden"
             start = f"SELECT seq FROM clips {shown} ORDER BY seq DESC LIMIT 1 OFFSET {POOL // 2}"
-            where = Condition(f"texts.seq > coalesce(({start}), -1 << 62)").and_(where)
+            where = Condition(f"texts.seq > coalesce(({start}), {_OLDEST})").and_(where)
         where = where.and_(self._only)
         first, second = ("clips", "texts") if self._only.values else ("texts", "clips")  # a filter is cheaper than text
         newest = f"""SELECT id, bulk, pinned, clips.seq FROM {first} CROSS JOIN {second} ON clips.seq = texts.seq
