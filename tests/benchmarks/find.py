@@ -21,7 +21,9 @@ from tests.benchmarks.seeding import sample_texts
 CLIPS = [words for text in sample_texts(400) if len(words := [word for word in text.split()[1:] if len(word) > 4]) > 3]
 WORD, OTHER = CLIPS[0][:2]
 HARD = [
-    *map(Search, ("a", "a b c d e f", "unheardofword", "->", "a ->", "a e.t ->", "語 é", WORD[1:], f'"{WORD} {OTHER}"')),
+    *map(
+        Search, ("a", "a b c d e f", "unheardofword", "->", "a ->", "a e.t ->", "語 é", WORD[1:], f'"{WORD} {OTHER}"')
+    ),
     Search(f"{WORD[:2]}q{WORD[3:]} {OTHER}"),
     Search(" ".join(words[0] for words in CLIPS[:12])),
     Search("where is that unheard thing about nothing much"),
