@@ -1,5 +1,6 @@
 """Stores with the tables of Maccy, Alfred, Flycut and Ditto. Each database is open, with its rows only in the log."""
 
+import contextlib
 import io
 import plistlib
 
@@ -114,6 +115,19 @@ def test_ditto(database, tmp_path):
     assert found == [(8, True, "Work"), (7, True, "logo"), (6, False, None)]
     database.execute("ALTER TABLE Main DROP stickyClipOrder; ALTER TABLE Main DROP QuickPasteText")
     assert read("ditto", tmp_path)[0] == rich
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16le"])
+def test_text_that_was_cut_within_a_character_stops_nothing(tmp_path, encoding):
+    with contextlib.closing(apsw.Connection(str(tmp_path / "store"))) as database:
+        database.pragma("encoding", encoding)
+        cut = "é\ud83d".encode(encoding, "surrogatepass").hex()
+        database.execute(f"""
+            CREATE TABLE Main(lID INTEGER PRIMARY KEY, lDate INTEGER, mText TEXT, bIsGroup, QuickPasteText TEXT);
+            CREATE TABLE Data(lParentID INTEGER, strClipBoardFormat TEXT, ooData BLOB);
+            INSERT INTO Main VALUES (1, 2, CAST(x'{cut}' AS TEXT), 0, 'café'), (2, 1, '', 0, '');
+            INSERT INTO Data VALUES (1, 'CF_TEXT', x'61'), (2, 'CF_TEXT', x'62'), (2, NULL, NULL)""")
+    assert [(content(each).text, each.label) for each in read("ditto", tmp_path)] == [("a", "café"), ("b", None)]
 
 
 @pytest.mark.parametrize("name", ["maccy", "alfred", "flycut", "ditto"])

@@ -71,8 +71,11 @@ class _Clip(Record):
     def marks(self, content: Content, settings: Settings) -> Marks:
         if self.unhidden is None:
             hidden, reason, unhidden = hiding.judge_stored(content, settings, hidden=self.hidden)
-        else:
+        elif self.hidden or self.unhidden:
             hidden, reason, unhidden = self.hidden, self.hidden_reason, self.unhidden
+        else:  # the computer that exported it may have had hiding switched off
+            reason = hiding.reason_for(content, settings)
+            hidden, unhidden = bool(reason), False
         clip_id = str(self.id).upper()
         url = page_address.for_keeping(self.source_url, settings[IGNORED_PATTERNS])
         return Marks(

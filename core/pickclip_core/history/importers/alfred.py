@@ -22,8 +22,7 @@ def _places() -> list[Path]:
 
 def _read(store: Path) -> Iterator[Entry | LeftOut]:
     with open_copy(store) as connection:
-        query = "SELECT *, CAST(ifnull(item, '') AS BLOB) AS text FROM clipboard ORDER BY ts DESC, rowid DESC"
-        for row in named_rows(connection, query):
+        for row in named_rows(connection, "clipboard", "ORDER BY ts DESC, rowid DESC"):
             try:
                 data = _data(row, Path(f"{store}.data"))
             except FileNotFoundError:
@@ -32,12 +31,12 @@ def _read(store: Path) -> Iterator[Entry | LeftOut]:
                 yield DAMAGED
             else:
                 copied_at = row["ts"] + APPLE_EPOCH if isinstance(row["ts"], int | float) else None
-                yield Entry(data, MACOS, copied_at=copied_at, source_app=row.get("app") or None)
+                yield Entry(data, MACOS, copied_at=copied_at, source_app=str(row.get("app") or "") or None)
 
 
 def _data(row: Mapping[str, Any], folder: Path) -> dict[str, bytes]:
     if row.get("dataType") not in (_IMAGE, _FILES):
-        return {"public.utf8-plain-text": row["text"]}
+        return {"public.utf8-plain-text": str(row["item"] or "").encode()}
     payload = (folder / Path(row["dataHash"]).name).read_bytes()
     if row["dataType"] == _IMAGE:
         return {"public.tiff": payload}

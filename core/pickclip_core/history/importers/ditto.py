@@ -29,13 +29,13 @@ def _places() -> Iterator[Path]:
 
 def _read(store: Path) -> Iterator[Entry]:
     with open_copy(store) as connection:
-        groups = {row["lID"]: row["mText"] for row in named_rows(connection, "SELECT * FROM Main WHERE bIsGroup")}
-        for row in named_rows(connection, "SELECT * FROM Main ORDER BY lDate DESC, lID DESC"):
+        groups = {row["lID"]: row["mText"] for row in named_rows(connection, "Main", "WHERE bIsGroup")}
+        for row in named_rows(connection, "Main", "ORDER BY lDate DESC, lID DESC"):
             if row["lID"] in groups:
                 continue
             query = "SELECT strClipBoardFormat, CAST(ifnull(ooData, '') AS BLOB) FROM Data WHERE lParentID = ?"
             formats = connection.execute(query, (row["lID"],))
-            data = {name: payloads.unpack(name, value) for name, value in formats if name}
+            data = {name: payloads.unpack(name, value) for name, value in formats if isinstance(name, str)}
             if legacy := data.get("CF_TEXT"):
                 text = legacy.partition(b"\0")[0].decode(locale.getencoding(), "replace")
                 data.setdefault(payloads.TEXT, text.encode())

@@ -34,7 +34,7 @@ def _entry(clipping: object, pinned: bool) -> Entry | LeftOut:
         MACOS,
         copied_at=copied_at if copied_at and isinstance(copied_at, int | float) else None,
         pinned=pinned,
-        source_app=clipping.get("AppLocalizedName") or None,
+        source_app=str(clipping.get("AppLocalizedName") or "") or None,
     )
 
 

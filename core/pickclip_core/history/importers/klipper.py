@@ -8,10 +8,9 @@ from pickclip_core.clipboard.file_lists import URI_LIST
 from pickclip_core.clipboard.formats import LINUX
 from pickclip_core.history.importers.qt_stream import QtStream
 from pickclip_core.history.importers.source import FILE_GONE, Entry, LeftOut, Source, xdg_folder
-from pickclip_core.history.importers.sqlite_copy import open_copy
+from pickclip_core.history.importers.sqlite_copy import named_rows, open_copy
 
-_ITEMS = """SELECT uuid, coalesce(last_used_time, added_time) AS time, mimetypes, CAST(text AS BLOB), starred
-    FROM main ORDER BY time DESC, rowid DESC"""
+_NEWEST_FIRST = "ORDER BY coalesce(last_used_time, added_time) DESC, rowid DESC"
 
 
 def _places() -> list[Path]:
@@ -27,18 +26,19 @@ def _read(store: Path) -> Iterator[Entry | LeftOut]:
 
 def _read_database(store: Path) -> Iterator[Entry | LeftOut]:
     with open_copy(store) as database:
-        for uuid, time, offered, text, starred in database.execute(_ITEMS):
-            data = dict.fromkeys(str(offered).split(","), b"")  # a concealment marker needs only its name
-            if text:
-                data["text/plain"] = text
+        for row in named_rows(database, "main", _NEWEST_FIRST):
+            data = dict.fromkeys(str(row["mimetypes"]).split(","), b"")  # a concealment marker needs only its name
+            if row["text"]:
+                data["text/plain"] = str(row["text"]).encode()
             is_whole = True
-            for name, file in database.execute("SELECT mimetype, data_uuid FROM aux WHERE uuid = ?", (uuid,)):
-                if name.startswith("text/") or name in LINUX.names:
+            for name, file in database.execute("SELECT mimetype, data_uuid FROM aux WHERE uuid = ?", (row["uuid"],)):
+                if isinstance(name, str) and (name.startswith("text/") or name in LINUX.names):
                     try:
-                        data[name] = (store.parent / f"data/{uuid}/{file}").read_bytes()
+                        data[name] = (store.parent / f"data/{row['uuid']}/{file}").read_bytes()
                     except FileNotFoundError:
                         is_whole = False
-            yield Entry(data, copied_at=time, pinned=bool(starred)) if is_whole or any(data.values()) else FILE_GONE
+            entry = Entry(data, copied_at=row["last_used_time"] or row["added_time"], pinned=bool(row["starred"]))
+            yield entry if is_whole or any(data.values()) else FILE_GONE
 
 
 def _read_stream(store: Path) -> Iterator[Entry]:

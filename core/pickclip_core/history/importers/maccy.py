@@ -24,14 +24,14 @@ def _read(store: Path) -> Iterator[Entry]:
         contents = defaultdict(list)  # ZITEM may have no index
         for key, item in connection.execute("SELECT Z_PK, ZITEM FROM ZHISTORYITEMCONTENT ORDER BY Z_PK"):
             contents[item].append(key)
-        for row in named_rows(connection, "SELECT * FROM ZHISTORYITEM ORDER BY ZLASTCOPIEDAT DESC, Z_PK DESC"):
+        for row in named_rows(connection, "ZHISTORYITEM", "ORDER BY ZLASTCOPIEDAT DESC, Z_PK DESC"):
             data: dict[str, bytes] = {}
             for key in contents[row["Z_PK"]]:
                 query = "SELECT ZTYPE, CAST(ifnull(ZVALUE, '') AS BLOB) FROM ZHISTORYITEMCONTENT WHERE Z_PK = ?"
                 name, value = connection.execute(query, (key,)).get
                 if name == file_lists.MACOS and name in data:  # a row for each file
                     data[name] += b"\n" + value
-                elif name:
+                elif isinstance(name, str):
                     data.setdefault(name, value)
             if "com.apple.is-remote-clipboard" in data and data.keys() & {*MACOS.text, *MACOS.html, *MACOS.rtf}:
                 data.pop(file_lists.MACOS, None)  # Universal Clipboard's temporary file

@@ -17,7 +17,7 @@ _TRIES = 5
 
 @contextlib.contextmanager
 def open_copy(store: Path) -> Iterator[apsw.Connection]:
-    """SQLite's errors, also those of the caller's queries, are raised as ValueError."""
+    """SQLite's errors, also those of the caller's queries, and missing columns are raised as ValueError."""
     with tempfile.TemporaryDirectory(prefix="pickclip-import-") as folder:
         copy = Path(folder, "store")
         _copy_at_rest(store.resolve(), copy)
@@ -26,6 +26,8 @@ def open_copy(store: Path) -> Iterator[apsw.Connection]:
                 yield connection
         except apsw.Error as error:
             raise ValueError(str(error)) from error
+        except KeyError as error:
+            raise ValueError(f"it has no column {error}") from error
 
 
 def _copy_at_rest(store: Path, copy: Path) -> None:
@@ -50,8 +52,15 @@ def _stamps(store: Path) -> dict[str, tuple[int, int]]:
     return stamps
 
 
-def named_rows(connection: apsw.Connection, query: str) -> Iterator[dict[str, Any]]:
-    """Each row by its columns' names, for a table whose columns differ between an app's versions."""
-    cursor = connection.execute(query)
-    for row in cursor:
-        yield {name: value for (name, _), value in zip(cursor.get_description(), row, strict=True)}
+def named_rows(connection: apsw.Connection, table: str, rest: str) -> Iterator[dict[str, Any]]:
+    """Each row by its columns' names, which differ between an app's versions. `rest` is the query after the table.
+
+    Text is read as bytes, since apsw would stop at a title that its app has cut within a character.
+    """
+    names = [name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", (table,))]
+    quoted = ('"{}"'.format(name.replace('"', '""')) for name in names)
+    columns = ", ".join(f"iif(typeof({each}) = 'text', CAST({each} AS BLOB), {each})" for each in quoted)
+    encoding = connection.pragma("encoding")
+    for row in connection.execute(f"SELECT {columns or '*'} FROM {table} {rest}"):
+        cells = (each.decode(encoding, "replace") if isinstance(each, bytes) else each for each in row)
+        yield dict(zip(names, cells, strict=True))
