@@ -16,7 +16,8 @@ from tests.support.keyrings import GnomeKeyring
 from tests.support.pictures import noise
 from tests.support.programs import need
 from tests.support.syncthing import carried
-from tests.support.user import User, eventually
+from tests.support.terminal import terminal
+from tests.support.user import SCRIPTS, User, eventually
 
 PASSPHRASE = "correct horse battery stäple"
 
@@ -85,6 +86,16 @@ def test_a_wrong_passphrase_is_refused_before_anything_is_written(user, other, f
     before = sorted(folder.rglob("*"))
     assert "not the passphrase" in enable(other, folder, "--phone", passphrase="wrong", status=1).stderr
     assert sorted(folder.rglob("*")) == before and not list(other.home.iterdir())
+
+
+def test_a_new_passphrase_is_typed_twice_and_never_shown(user, other, folder):
+    user.setup("agent", "stop")
+    with terminal(user, SCRIPTS / "pickclip-setup", "sync", "enable", folder) as screen:
+        for question in ("Choose a passphrase:", "Repeat for confirmation:"):
+            screen.wait_for(question)
+            screen.type("tea for two\n")
+        assert "for two" not in screen.wait_for("exit 0")
+    by_hand(other, folder, passphrase="tea for two")
 
 
 def test_clear_takes_out_of_the_folder_what_the_limits_had_removed(user, other, folder):

@@ -1,11 +1,17 @@
 """An AI client of the vault."""
 
+import itertools
 import json
 
+from pickclip_core.vault import editing
+from pickclip_core.vault.model import Request
 from pickclip_core.vault.schema import VAULT
+from pickclip_core.vault.store import open_vault
 from tests.support.bridge import Bridge
 from tests.support.served import served
 from tests.support.user import BRIDGE
+
+_numbers = itertools.count()
 
 
 class Agent(Bridge):
@@ -43,6 +49,23 @@ class Agent(Bridge):
 
     def refused_update(self, kind, item_id, **patch):
         return self.code(f"update_{kind}", id=item_id, expectedRevision=self.revision(kind, item_id), patch=patch)
+
+
+class Sender(Agent):
+    def save(self, url, headers=None, **fields):
+        entries = [{"key": key, "value": value} for key, value in (headers or {}).items()]
+        return self.json("create_http_request", name=f"R{next(_numbers)}", url=url, headers=entries, **fields)["id"]
+
+    def execute(self, url, **fields):
+        return self.json("execute_http_request", id=self.save(url, **fields))
+
+    def failed(self, request_id, **arguments):
+        return json.loads(self.error("execute_http_request", id=request_id, **arguments))
+
+
+def imported(person, **fields):
+    with open_vault(person.data, write=True) as vault:
+        return editing.create(vault, "http_request", f"R{next(_numbers)}", Request(**fields)).id
 
 
 def served_vault(tmp_path_factory):

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import json
 import threading
+import uuid
 import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, quote, urlsplit
@@ -91,6 +92,7 @@ def web_server(tls=None):
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.seen, server.released = [], threading.Event()
+        server.cookie, server.token = uuid.uuid4().hex, uuid.uuid4().hex
         server.host = f"127.0.0.1:{server.server_port}"
         server.url = f"http://{server.host}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

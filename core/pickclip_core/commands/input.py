@@ -3,6 +3,8 @@
 import os
 import sys
 
+import click
+
 from pickclip_core.errors import PickclipError
 
 
@@ -20,6 +22,16 @@ def read_stdin(max_bytes: int) -> bytes:
     if len(data) > max_bytes:
         raise PickclipError(f"The input is too large: the limit is {max_bytes:,} bytes.")
     return data
+
+
+def read_secret(question: str, max_bytes: int, *, twice: bool = False) -> str:
+    """Piped in, or asked for on a terminal that does not show it."""
+    if not sys.stdin.isatty():
+        return decode(read_stdin(max_bytes)).rstrip("\r\n")
+    try:
+        return text_argument(click.prompt(question, hide_input=True, confirmation_prompt=twice, err=True))
+    except UnicodeDecodeError:
+        raise PickclipError("What was typed is not UTF-8 text.", "Set the terminal to UTF-8, or pipe it in.") from None
 
 
 def text_argument(value: str) -> str:

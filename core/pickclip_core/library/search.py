@@ -9,6 +9,7 @@ from pickclip_core.library.model import Item, Kind, Status, Tag
 from pickclip_core.library.store import Library
 
 Position = tuple[float, ...]
+_BEFORE_ALL = (2, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -56,13 +57,18 @@ def search(
     if not (wanted := words.of_query(query)):
         return 0, []
     in_head = "instr(head, ?) > 0"
-    anywhere = f"({in_head} OR key IN (SELECT rowid FROM words WHERE words MATCH ?))"
-    sql = f"""SELECT {" AND ".join([in_head] * len(wanted))}, saved_at, key FROM items NOT INDEXED
-        WHERE {where} AND {" AND ".join([anywhere] * len(wanted))}"""
+    anywhere = f"(key IN (SELECT rowid FROM words WHERE words MATCH ?) OR {in_head})"
+    sql = f"""WITH found (by_head, saved_at, key) AS MATERIALIZED (
+            SELECT {" AND ".join([in_head] * len(wanted))}, saved_at, key FROM items NOT INDEXED
+            WHERE {where} AND {" AND ".join([anywhere] * len(wanted))}
+        ), page AS (
+            SELECT * FROM found WHERE (by_head, saved_at, key) < (?, ?, ?) ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT ?
+        )
+        SELECT * FROM (SELECT count(*) FROM found) LEFT JOIN page ORDER BY 2 DESC, 3 DESC, 4 DESC"""
     values = [*map(str.encode, wanted), *values]
-    values += [value for word in wanted for value in (word.encode(), words.phrase(word))]
-    found = sorted(library.connection.execute(sql, values), reverse=True)
-    return len(found), _with_items(library, [each for each in found if not after or each < after][:limit])
+    values += [value for word in wanted for value in (words.phrase(word), word.encode())]
+    rows = list(library.connection.execute(sql, [*values, *(after or _BEFORE_ALL), limit]))
+    return rows[0][0], _with_items(library, [row[1:] for row in rows if row[-1] is not None])
 
 
 def _with_items(library: Library, positions: list[Position]) -> list[tuple[Position, Item]]:

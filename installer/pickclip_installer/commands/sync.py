@@ -1,11 +1,10 @@
 """`pickclip-setup sync`."""
 
-import sys
 from pathlib import Path
 
 import click
 
-from pickclip_core.commands.input import decode, read_stdin, text_argument
+from pickclip_core.commands.input import read_secret
 from pickclip_core.commands.terminal import counted, json_option, narrate, print_json, say, warn
 from pickclip_core.daemon.control import lifecycle
 from pickclip_core.service import syncing
@@ -27,7 +26,9 @@ def enable(folder: Path, phone: bool) -> None:
     """Sync through FOLDER. The passphrase, the same on each computer, is asked for or piped in."""
     home, folder = Home.find(), folder.expanduser().resolve()
     syncing.check_folder(home, folder)
-    keys = syncing.unlock(home, folder, _passphrase(is_new=syncing.is_new(folder)))
+    is_new = syncing.is_new(folder)
+    passphrase = read_secret("Choose a passphrase" if is_new else "Passphrase", _PASSPHRASE_BYTES, twice=is_new)
+    keys = syncing.unlock(home, folder, passphrase)
     report = syncing.enable(home, folder, keys, phone=phone)
     say(f"Sync is on, through {folder}. Sent {counted(report.sent, 'clip')} and received {report.received:,}.")
     warn(report.problems)
@@ -68,10 +69,3 @@ def disable() -> None:
         return
     warn(syncing.disable(home))
     say("Sync is off. Your history stays, here and on your other computers.")
-
-
-def _passphrase(*, is_new: bool) -> str:
-    if not sys.stdin.isatty():
-        return decode(read_stdin(_PASSPHRASE_BYTES)).rstrip("\r\n")
-    question = "Choose a passphrase" if is_new else "Passphrase"
-    return text_argument(click.prompt(question, hide_input=True, confirmation_prompt=is_new, err=True))

@@ -73,6 +73,14 @@ def test_what_the_person_unhid_stays_so_through_imports(home, user):
     assert not by_text(home)[URL].hidden and not by_text(user.data)[URL].hidden
 
 
+def test_an_export_from_where_nothing_is_hidden_gets_this_computers_rules(home, user):
+    with open_history(user.data) as history:
+        history.add(Text(URL))
+    archive.export(user.data, exported := io.BytesIO(), lambda done, total: None)
+    archive.import_(home, io.BytesIO(exported.getvalue()))
+    assert by_text(home)[URL].hidden
+
+
 def test_the_person_is_told_why_and_the_listing_is_masked(user):
     assert "holds a GitHub" in user.pickclip("copy", TOKEN).stderr
     for listing in (user.pickclip("history").stdout, user.pickclip("search", "ghp_").stdout):

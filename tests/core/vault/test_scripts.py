@@ -2,32 +2,12 @@
 
 import json
 
-import pytest
-
 from pickclip_core.vault.sending import trust
 from pickclip_core.vault.store import open_vault
-from tests.core.vault.test_sending import Sender, imported
-from tests.support.served import served
+from tests.support.vault import imported
 from tests.support.web import web_server
 
 TOKEN = "tok" + "Zq7wx9Lm" * 60
-
-
-@pytest.fixture(scope="module")
-def person(tmp_path_factory):
-    yield from served(tmp_path_factory, "vault", "vault:send", "vault:edit")
-
-
-@pytest.fixture(scope="module")
-def agent(person):
-    with Sender(person) as bridge:
-        yield bridge
-
-
-@pytest.fixture
-def web():
-    with web_server() as server:
-        yield server
 
 
 def trusted(person, url, pre="", post="", **fields):

@@ -80,8 +80,8 @@ def test_a_redirect_takes_no_secret_down_to_http_or_along_in_its_url(home, monke
 )
 def test_windows_limit_on_a_secret_is_named(home, monkeypatch, value, fits):
     kept = []
-    monkeypatch.setattr(env, "sys", SimpleNamespace(platform="win32", stdin=SimpleNamespace(isatty=lambda: False)))
-    monkeypatch.setattr(env, "read_stdin", lambda _: value.encode())
+    monkeypatch.setattr(env, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(env, "read_secret", lambda *_: value)
     monkeypatch.setattr(env, "Home", SimpleNamespace(find=lambda: home))
     monkeypatch.setattr(keyring_store, "set", lambda _home, _name, secret: kept.append(secret))
     if fits:

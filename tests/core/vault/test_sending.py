@@ -1,65 +1,19 @@
 """Sending, through the real bridge, to servers of the tests' own."""
 
-import itertools
 import json
 import sys
 
 import pytest
 
-from pickclip_core.vault import editing
-from pickclip_core.vault.model import Request
 from pickclip_core.vault.sending import history
 from pickclip_core.vault.store import open_vault
 from tests.support.keyrings import GnomeKeyring
-from tests.support.served import served
 from tests.support.user import eventually
-from tests.support.vault import Agent
-from tests.support.web import web_server
+from tests.support.vault import Sender, imported
 
 SECRET = 'Zq7/w"x+9 Lm&Tt4?kk'
 LIMIT = 256 << 10
-_numbers = itertools.count()
 needs_keyring = pytest.mark.skipif(sys.platform != "linux", reason="gnome-keyring")
-
-
-class Sender(Agent):
-    def save(self, url, headers=None, **fields):
-        entries = [{"key": key, "value": value} for key, value in (headers or {}).items()]
-        return self.json("create_http_request", name=f"R{next(_numbers)}", url=url, headers=entries, **fields)["id"]
-
-    def execute(self, url, **fields):
-        return self.json("execute_http_request", id=self.save(url, **fields))
-
-    def failed(self, request_id, **arguments):
-        return json.loads(self.error("execute_http_request", id=request_id, **arguments))
-
-
-@pytest.fixture(scope="module")
-def person(tmp_path_factory):
-    yield from served(tmp_path_factory, "vault", "vault:send")
-
-
-@pytest.fixture
-def agent(person):
-    with Sender(person) as bridge:
-        yield bridge
-
-
-@pytest.fixture
-def web():
-    with web_server() as server:
-        yield server
-
-
-@pytest.fixture
-def other():
-    with web_server() as server:
-        yield server
-
-
-def imported(person, **fields):
-    with open_vault(person.data, write=True) as vault:
-        return editing.create(vault, "http_request", f"R{next(_numbers)}", Request(**fields)).id
 
 
 def test_a_request_is_previewed_sent_and_recorded_with_its_collections_auth(person, agent, web):

@@ -1,7 +1,7 @@
 """Signing in with one request and calling with another: cookies, session variables and `vault send`."""
 
 import json
-import uuid
+from urllib.parse import urlencode
 
 import httpx2
 import pytest
@@ -11,31 +11,17 @@ from pickclip_core.vault.model import Request
 from pickclip_core.vault.schema import VAULT
 from pickclip_core.vault.sending import captures, cookies, session
 from pickclip_core.vault.store import open_vault
-from tests.core.vault.test_sending import Sender
 from tests.support.served import served
-from tests.support.web import web_server
+from tests.support.vault import Sender, imported
 
 BEARER = {"Authorization": "Bearer {{token}}"}
 
 
-@pytest.fixture(scope="module")
-def person(tmp_path_factory):
-    yield from served(tmp_path_factory, "vault", "vault:send")
-
-
 @pytest.fixture
-def web():
-    with web_server() as server:
-        server.cookie, server.token = uuid.uuid4().hex, uuid.uuid4().hex
-        yield server
-
-
-@pytest.fixture
-def other():
+def other(other):
     """Under another name, since cookies ignore the port."""
-    with web_server() as server:
-        server.url = f"http://localhost:{server.server_port}"
-        yield server
+    other.url = f"http://localhost:{other.server_port}"
+    return other
 
 
 class Witness(Sender):
@@ -117,6 +103,17 @@ def test_signing_in_by_a_captured_token(person, agent, web, other):
     agent.assert_kept_from_all(web.token, other)
 
 
+@pytest.mark.parametrize(
+    ("body", "captured"), [('\ufeff{"token": "%s"}', ["lost"]), ('{"token": "%s", "cut', []), ("token=%s", [])]
+)
+def test_a_token_is_masked_in_a_reply_that_is_not_quite_json(person, agent, web, body, captured):
+    query = urlencode({"body": body % web.token, "kind": "application/json; charset=utf-8"})
+    result = agent.json(
+        "execute_http_request", id=imported(person, url=f"{web.url}/given?{query}", captures={"lost": "token"})
+    )
+    assert result["captured"] == captured and web.token not in result["body"]
+
+
 def test_the_person_sends_with_no_switch(tmp_path_factory, web):
     for person in served(tmp_path_factory, "vault"):
         person.pickclip("vault", "save", "In", input=f"curl {web.url}/sign_in")
@@ -147,6 +144,7 @@ def reply(url, *set_cookies, body=b""):
         ("Path=/v1", "https://api.shop.test/v1/me", True),
         ("Path=/v1", "https://api.shop.test/v10", False),
         ("Secure", "http://api.shop.test/", False),
+        ("Note=\x01", "https://api.shop.test/", False),
         ("Max-Age=0", "https://api.shop.test/", False),
         ("Expires=Thu, 01 Jan 2015 00:00:00 GMT", "https://api.shop.test/", False),
     ],

@@ -5,7 +5,7 @@ import sys
 import click
 
 from pickclip_core.access import keyring_store
-from pickclip_core.commands.input import decode, read_stdin, text_argument
+from pickclip_core.commands.input import read_secret, text_argument
 from pickclip_core.commands.terminal import confirm, json_option, print_json, print_table, say, yes_option
 from pickclip_core.errors import PickclipError
 from pickclip_core.storage.home import Home
@@ -92,10 +92,7 @@ def set_(title: str, name: str, value: str) -> None:
 def secret(title: str, name: str, given: tuple[str, ...]) -> None:
     """Keep a secret in the keyring. Its value is asked for, or piped in."""
     home, allowed = Home.find(), tuple(dict.fromkeys(map(hosts.checked, given)))
-    if sys.stdin.isatty():
-        value = text_argument(click.prompt(f"Value of {name}", hide_input=True, err=True)).strip()
-    else:
-        value = decode(read_stdin(4 * LONGEST)).strip()
+    value = read_secret(f"Value of {name}", 4 * LONGEST).strip()
     if not SHORTEST <= len(value) <= LONGEST:
         raise PickclipError(f"A secret has {SHORTEST} to {LONGEST:,} characters.")
     if sys.platform == "win32" and len(value.encode("utf-16-le")) > _WINDOWS_BYTES:

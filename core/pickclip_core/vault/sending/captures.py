@@ -26,13 +26,22 @@ def steps(path: str) -> list[str]:
     return re.findall(r"[^.\[\]]+", bare)
 
 
+def parsed(reply: outbound.Response) -> Any:
+    """Its JSON, which may have a byte order mark or a stray byte. Raises ValueError."""
+    try:
+        text = reply.body.decode(reply.charset or json.detect_encoding(reply.body), "replace")
+        return json.loads(text.removeprefix("\ufeff"))
+    except (LookupError, RecursionError) as error:
+        raise ValueError(error) from error
+
+
 def take(home: Home, request: Request, reply: outbound.Response) -> tuple[outbound.Response, dict[str, Any]]:
     """The reply to show, and the result's fields. A variable that is not found keeps the value that it had."""
     if not (paths := of(request)):
         return reply, {}
     try:
-        document = json.loads(reply.body.decode(reply.charset) if reply.charset else reply.body)
-    except (ValueError, LookupError, RecursionError):
+        document = parsed(reply)
+    except ValueError:
         cause = "The reply is too long." if reply.truncated else "The reply is not JSON."
         return reply, {"captured": [], "notCaptured": dict.fromkeys(paths, cause)}
     captured, missed, to_mask = [], {}, []

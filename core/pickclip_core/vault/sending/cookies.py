@@ -45,7 +45,8 @@ class Jar:
     def keep(self, reply: outbound.Response) -> None:
         headers = email.message.Message()
         for line in reply.headers.get_list("set-cookie"):
-            headers["Set-Cookie"] = line
+            if not outbound.CONTROL.search(line):  # it could not be sent, and so would stop every later request
+                headers["Set-Cookie"] = line
         answer = cast(http.client.HTTPResponse, addinfourl(io.BytesIO(), headers, str(reply.url)))
         self._cookies.extract_cookies(answer, _asked(reply.url))
 

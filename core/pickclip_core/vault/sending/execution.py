@@ -76,6 +76,8 @@ def _execute(home: Home, saved: Saved, seconds: float) -> dict[str, Any]:
         secrets.expect_from(reply.url)
         taken |= scripts.after(home, saved, shown, reply, _text(reply, reply.body), redact)
         response = _response(showable, redact) | taken | ({"error": secrets.stopped} if secrets.stopped else {})
+        if "notCaptured" in taken or not all(each["ok"] for each in taken.get("scriptResults", ())):
+            response["body"] = by_name(response["body"])  # the value that was to be taken may be there all the same
 
     sent = _sent(saved, shown, redact)
     summary = {"requestId": saved.item.id, "method": sent["method"], "url": sent["url"], "requestedAt": requested_at}

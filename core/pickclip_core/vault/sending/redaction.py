@@ -1,10 +1,11 @@
 """Taking credentials out of text: known values however a server spells them, and others by their field's name."""
 
 import base64
+import functools
 import html.entities
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote, quote_plus
 
 MASK = "[redacted]"
@@ -16,12 +17,16 @@ _WORDS = "authorization|cookie|token|secret|passw|credential|signature|session|a
 _SENSITIVE = re.compile(rf"{_WORDS}|^(key|auth|sig|pwd|pass)$|[-_](key|auth)$", re.IGNORECASE)
 _PARAMETER = re.compile(r"(?<![^?&])([\w.%-]{1,80})=([^&#\s]+)")
 _JSON_FIELD = re.compile(r'"([\w.-]{1,80})"\s*:\s*"((?:[^"\\]|\\.)++)')
+_LINE_BREAK = r"(?:\r?\n|\\r\\n|\\n)?"
 _USERINFO = re.compile(r"(?<=://)[^/?#\s]+(?=@)")
+
+Pattern = list[str]
+"""A regular expression, in pieces of one character each, so that its start is one too."""
 
 
 class Redactor:
     def __init__(self, values: Iterable[str] = ()) -> None:
-        self._patterns: dict[str, list[re.Pattern[str]]] = {}
+        self._patterns: dict[str, list[Pattern]] = {}
         for value in values:
             self.add(value)
 
@@ -34,7 +39,7 @@ class Redactor:
         keep = len(text) if keep is None else keep
         patterns = (pattern for each in self._patterns.values() for pattern in each)
         pieces, done = [], 0
-        for start, end in sorted(found.span() for pattern in patterns for found in pattern.finditer(text)):
+        for start, end in sorted(found.span() for pattern in patterns for found in _matches(pattern, text)):
             if done <= start < keep:
                 pieces += [text[done:start], MASK]
             if start < keep:
@@ -57,15 +62,21 @@ def by_name(text: str) -> str:
     return _USERINFO.sub(MASK, text)
 
 
-def _patterns(value: str) -> list[re.Pattern[str]]:
+def _matches(pattern: Pattern, text: str) -> Iterator[re.Match[str]]:
+    """Compiling a long token's patterns takes a second, so each is compiled only if its start is found."""
+    if re.search("".join(pattern[:16]), text):
+        yield from re.finditer("".join(pattern), text)
+
+
+def _patterns(value: str) -> list[Pattern]:
     # A server may split a value where a URL or a header is split, or read its UTF-8 as Latin-1.
     parts = [part for part in re.split(r"[/?#&=;,:@\s]", value) if len(part) >= 8]
     plain = {value, value.encode().decode("latin-1"), *parts}
     spelled = {value, quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1]}
     encoded = {form for each in spelled for form in _in_base64(each.encode())}
     return [
-        *(re.compile("".join(map(_any_spelling, each)), re.IGNORECASE) for each in plain),
-        *(re.compile(r"(?:\r?\n|\\r\\n|\\n)?".join(map(_base64_digit, each))) for each in encoded),
+        *(["(?i)", *map(_any_spelling, each)] for each in plain),
+        *([_base64_digit(each[0]), *(_LINE_BREAK + _base64_digit(digit) for digit in each[1:])] for each in encoded),
     ]
 
 
@@ -82,6 +93,7 @@ def _base64_digit(digit: str) -> str:
     return digit if digit.isalnum() else f"(?i:{_any_spelling(digit)}|[-_])"
 
 
+@functools.lru_cache(256)
 def _any_spelling(character: str) -> str:
     """As it is, or escaped for a URL, JSON or HTML; the first two also twice over."""
     code, units = ord(character), character.encode("utf-16-be").hex(" ", 2).split()

@@ -8,7 +8,7 @@ from pickclip_core.actions import sandbox
 from pickclip_core.errors import PickclipError
 from pickclip_core.storage.home import Home
 from pickclip_core.system import outbound
-from pickclip_core.vault.sending import hosts, session
+from pickclip_core.vault.sending import captures, hosts, session
 from pickclip_core.vault.sending.building import Draft, Saved
 from pickclip_core.vault.sending.redaction import LONGEST, Redactor
 from pickclip_core.vault.sending.trust import FOREIGN, POST, PRE
@@ -44,7 +44,7 @@ def after(
     results: list[dict[str, Any]] = [{"phase": PRE, "ok": True}] if PRE in saved.scripts.texts else []
     if script := saved.scripts.texts.get(POST):
         host = hosts.of(reply.url)
-        response = {"status": reply.status, "headers": dict(reply.headers), "body": text, "json": _json(text)}
+        response = {"status": reply.status, "headers": dict(reply.headers), "body": text, "json": _json(reply)}
         inputs = {"request": _request(saved, shown), "response": response}
         failure = _run(home, script, inputs, _session_at(home, host), host, redact)
         results.append({"phase": POST, "ok": not failure} | ({"error": failure} if failure else {}))
@@ -98,9 +98,9 @@ def _request(saved: Saved, shown: Draft) -> dict[str, Any]:
     return {"method": saved.request.method, "url": shown.url, "headers": headers, "body": shown.body}
 
 
-def _json(text: str | None) -> object:
+def _json(reply: outbound.Response) -> object:
     try:
-        value = json.loads(text or "")
+        value = captures.parsed(reply)
         json.dumps(value, ensure_ascii=False).encode()  # the sandbox takes no lone surrogate
     except (ValueError, RecursionError):
         return None
