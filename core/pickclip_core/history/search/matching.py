@@ -112,7 +112,8 @@ class Matcher:
         for table in self._tables:
             floor = self._floor(table, expression) if literals else _OLDEST
             sql = f"""SELECT seq, label, bulk, pinned, id FROM {table} CROSS JOIN clips ON seq = {table}.rowid
-                WHERE {table} MATCH ? AND {table}.rowid > ? AND {where.sql} ORDER BY {table}.rowid DESC LIMIT {most:d}"""
+                WHERE {table} MATCH ? AND {table}.rowid > ? AND {where.sql}
+                ORDER BY {table}.rowid DESC LIMIT {most:d}"""
             rows = set(self._db.execute(sql, (expression, floor, *where.values)))
             if len(rows) == most or floor != _OLDEST:
                 rows.update(self._db.execute(sql, (_all([KEPT, expression]), _OLDEST, *where.values)))
