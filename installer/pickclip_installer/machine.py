@@ -3,9 +3,8 @@
 import os
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pickclip_core.errors import PickclipError
 
@@ -13,8 +12,7 @@ System = Literal["macos", "linux", "windows"]
 _SYSTEMS: Mapping[str, System] = {"darwin": "macos", "win32": "windows"}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Machine:
+class Machine(NamedTuple):
     system: System
     home: Path
     environment: Mapping[str, str]

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-from dataclasses import replace
 
 import pytest
 
@@ -100,7 +99,7 @@ IN_USE = {
 
 @pytest.mark.parametrize("start", ["absent", "zero bytes", "in use"])
 def test_every_client_installs_at_once_and_uninstalls_to_the_original_bytes(user, start):
-    machine = replace(Machine.current(), home=user.home, environment=user.env, cwd=user.home)
+    machine = Machine.current()._replace(home=user.home, environment=user.env, cwd=user.home)
     locations = Target().locations(CLIENTS.values(), machine)
     for path in [each.place.path for each in locations if start != "absent"]:
         path.parent.mkdir(parents=True, exist_ok=True)

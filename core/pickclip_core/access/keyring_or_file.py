@@ -1,8 +1,7 @@
 """A secret that is kept in the OS keyring, or in a private file where the keyring does not take it."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pickclip_core.access import keyring_store
 from pickclip_core.storage.files import write_private
@@ -11,8 +10,7 @@ from pickclip_core.storage.home import Home
 Store = Literal["keyring", "file"]
 
 
-@dataclass(frozen=True)
-class KeptSecret:
+class KeptSecret(NamedTuple):
     home: Home
     item: str
     """Its name in the keyring."""

@@ -1,6 +1,5 @@
 """What a credential can be allowed to do."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 
@@ -45,8 +44,7 @@ READ_SCOPES = frozenset(name for name in SCOPES if name.endswith(":read"))
 TOOLSETS = tuple(dict.fromkeys(scope.toolset for scope in SCOPES.values()))
 
 
-@dataclass(frozen=True)
-class Credential:
+class Credential(NamedTuple):
     """Whoever a request's bearer token stands for."""
 
     key: str | None

@@ -16,7 +16,7 @@ import click
 from pickclip_core.errors import PickclipError, explained
 from pickclip_core.storage import upgrading
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
@@ -127,7 +127,9 @@ def _import_for_good(name: str) -> ModuleType:
 
 def printable(text: str) -> str:
     """`text` with every character that could steer a terminal spelled out. Newlines and tabs stay."""
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    if text.isprintable():
+        return text
+    return re.sub(_CONTROLS, lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def counted(count: int, thing: str) -> str:

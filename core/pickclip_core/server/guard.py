@@ -1,6 +1,5 @@
 """What a request must pass before it reaches a toolset. The order of the checks is part of the contract."""
 
-import dataclasses
 import re
 from collections.abc import Callable
 
@@ -58,7 +57,7 @@ def admit(home: Home, toolset: str, headers: Headers, identify: Callable[[str], 
         message = "The bearer token is missing, wrong or replaced. The current one is in mcp.json."
         raise RefusedError(401, message, {"WWW-Authenticate": "Bearer"})
     if READ_ONLY_HEADER in headers:
-        return dataclasses.replace(credential, scopes=credential.scopes & READ_SCOPES)
+        return credential._replace(scopes=credential.scopes & READ_SCOPES)
     return credential
 
 

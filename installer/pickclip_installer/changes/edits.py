@@ -37,6 +37,8 @@ class _Draft(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PutEntry(Change):
+    """Add our entry, or bring it up to date."""
+
     home: Home
     location: EntryLocation
     program: Path
@@ -130,6 +132,8 @@ class PutEntry(Change):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RemoveEntry(Change):
+    """Take out our entry, with whatever was made for it."""
+
     home: Home
     location: EntryLocation
 
@@ -181,7 +185,7 @@ def _offering_snippet(found: FoundEntry, connection: Connection) -> Iterator[Non
     try:
         yield
     except PickclipError as error:
-        snippet = location.client.format.snippet(found.key, connection.entry(location) | location.shape.defaults)
+        snippet = location.client.format.snippet(found.key, {**connection.entry(location), **location.shape.defaults})
         if connection.secret:
             snippet = f"run `pickclip-setup config {location.client.name} --transport http`."
         raise PickclipError(error.cause, f"{error.next_step} To add it by hand:\n{snippet}".strip()) from error

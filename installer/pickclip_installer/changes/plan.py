@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable
-from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar, cast, final
 
 from pickclip_core.commands.terminal import narrate, report, say
@@ -64,8 +63,7 @@ def finish(steps: Steps) -> Outcome:
 AnyChange = TypeVar("AnyChange", bound=Change)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Result(Generic[AnyChange]):
+class Result(NamedTuple, Generic[AnyChange]):
     done: list[tuple[AnyChange, Outcome]]
     failed: list[AnyChange]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pickclip_installer.clients.shape import Shape
 from pickclip_installer.formats.base import Entry, Format, KeyPath
@@ -19,8 +19,7 @@ class Scope(StrEnum):
     LOCAL = "local"
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """A block of servers in a file."""
 
     path: Path
@@ -31,6 +30,8 @@ class Place:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Client:
+    """An AI client: its files, their format, and how it spells an entry."""
+
     name: str
     title: str
     format: Format

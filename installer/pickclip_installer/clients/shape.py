@@ -1,8 +1,8 @@
 """How a client spells an entry, for writing ours and for reading anybody's."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from pickclip_core.errors import PickclipError
 from pickclip_installer.formats.base import Entry
@@ -12,24 +12,25 @@ _POSIX_STARTER, _WINDOWS_STARTER = ("/usr/bin/env",), ("cmd", "/d", "/c", "call"
 """Programs that run their arguments. `call` keeps cmd from taking the quotes off the path."""
 
 
-@dataclass(frozen=True)
-class Remote:
+class Remote(NamedTuple):
     """What a client connects to for an HTTP entry."""
 
     url: str
-    token: str | None = field(default=None, repr=False)
+    token: str | None = None
     helper: str | None = None
     """A shell command that prints the headers, in place of a token."""
 
+    def __repr__(self) -> str:
+        return f"Remote({self.url!r})"  # the token stays out of logs
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Shape:
+
+class Shape(NamedTuple):
     """The defaults are the keys that most clients take."""
 
-    stdio_keys: Entry = field(default_factory=dict)
+    stdio_keys: Mapping[str, Any] = {}
     """What a stdio entry needs besides its command, and so for `http_keys`."""
-    http_keys: Entry = field(default_factory=dict)
-    defaults: Entry = field(default_factory=dict)
+    http_keys: Mapping[str, Any] = {}
+    defaults: Mapping[str, Any] = {}
     """Written in a new entry, and the user's from then on."""
     name_key: str | None = None
     command_key: str = "command"

@@ -205,7 +205,7 @@ CRUSH = declare(
     project=(".crush.json", "crush.json"),
     program="crush",
     key="mcp",
-    shape=replace(_TYPED, shell_characters="$`"),
+    shape=_TYPED._replace(shell_characters="$`"),
     unconfirmed=("windows",),
 )
 AUGGIE = declare(

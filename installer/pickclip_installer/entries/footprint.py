@@ -1,7 +1,6 @@
 """What installs have created, so that it is not taken for a sign of the client itself."""
 
 import contextlib
-import dataclasses
 import functools
 from pathlib import Path
 
@@ -24,4 +23,4 @@ def current_machine(home: Home) -> Machine:
         with contextlib.suppress(PickclipError, OSError):
             if not functools.reduce(without, ours, location.client.format.parse(inspect(home, location).text)):
                 made.add(receipt.created[0])
-    return dataclasses.replace(Machine.current(), made_by_us=frozenset(made))
+    return Machine.current()._replace(made_by_us=frozenset(made))

@@ -1,9 +1,7 @@
 """Which file and key each entry goes in, given the clients, scope and toolsets that the person named."""
 
-import dataclasses
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,8 +18,7 @@ class TargetError(PickclipError):
     """The clients, scope and file that were named do not go together."""
 
 
-@dataclass(frozen=True)
-class EntryLocation:
+class EntryLocation(NamedTuple):
     """Where one toolset's entry lies, or would lie."""
 
     client: Client
@@ -92,4 +89,4 @@ class Target(NamedTuple):
 
     def _places(self, client: Client, machine: Machine) -> Sequence[Place]:
         places = client.places[self.scope](machine)
-        return [dataclasses.replace(places[0], path=self.file)] if self.file else places
+        return [places[0]._replace(path=self.file)] if self.file else places

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 
-def relisted(source: str, syntax: re.Pattern[str], old: Any, new: Any, render: Callable[[Any], str]) -> str | None:
+def relisted(source: str, syntax: str, old: Any, new: Any, render: Callable[[Any], str]) -> str | None:
     """`source`, which spells `old`, with the items of `new`, one a line. None unless there are comments to keep.
 
     `syntax` matches a string, or a comment as its first group.
@@ -32,12 +32,12 @@ def relisted(source: str, syntax: re.Pattern[str], old: Any, new: Any, render: C
     return (newline + inner).join(" ".join(row) for row in rows if row) + f"{newline}{outer}]"
 
 
-def _comments(source: str, syntax: re.Pattern[str]) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
+def _comments(source: str, syntax: str) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
     """Those on lines above each item, and those beside it, by its index. -1 is the opening bracket."""
     above: dict[int, list[str]] = defaultdict(list)
     beside: dict[int, list[str]] = defaultdict(list)
     index, depth, awaits_item, on_its_line = -1, 0, True, True
-    for token in re.finditer(rf"{syntax.pattern}|[^ \t]", source[1:-1]):
+    for token in re.finditer(rf"{syntax}|[^ \t]", source[1:-1]):
         if token[1]:
             (beside[index] if on_its_line else above[index + 1]).append(token[1])
         elif token[0] in "\r\n":

@@ -10,7 +10,7 @@ from pickclip_installer.formats.json_reading import Block, Document, Member, bla
 
 _STRING = r""""(?:[^"\\\r\n]++|\\(?:\r\n|(?s:.)))*+"|'(?:[^'\\\r\n]++|\\(?:\r\n|(?s:.)))*+'"""
 _UNCLOSED = r"""["'][^\r\n]*"""
-COMMENTS = re.compile(rf"{_STRING}|{_UNCLOSED}|(//[^\r\n\u2028\u2029]*|/\*(?s:.*?)\*/)|/\*(?s:.*)")
+COMMENTS = rf"{_STRING}|{_UNCLOSED}|(//[^\r\n\u2028\u2029]*|/\*(?s:.*?)\*/)|/\*(?s:.*)"
 _SPACE = re.compile(r"[\s\ufeff]*")
 _TOKEN = re.compile(rf"""{_STRING}|[^\s\ufeff,:\[\]{{}}"'/]+""")
 _NAME = re.compile(r"(?!\d)[\w$]+")

@@ -17,12 +17,13 @@ from pickclip_installer.formats.base import MAX_NESTING, UnreadableConfigError
 WHITESPACE = " \t\r\n"
 
 # Each search matches strings too, in order to step over them. Unclosed ones match as well, which keeps it linear.
+# They are compiled when first used, which for most files is never.
 _STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
 _COMMENT = r"//[^\r\n]*|/\*(?s:.*?)\*/"
-COMMENTS = re.compile(rf"{_STRING}|({_COMMENT})|/\*(?s:.*)")
-_TRAILING_COMMAS = re.compile(rf"{_STRING}|[\[{{:,][ \t\r\n]*,|(,)(?=[ \t\r\n]*[\]}}])")
-_CONSTANTS = re.compile(rf"{_STRING}|(NaN|-?Infinity)")
-_BRACKETS = re.compile(rf"{_STRING}|([\[{{])|([\]}}])")
+COMMENTS = rf"{_STRING}|({_COMMENT})|/\*(?s:.*)"
+_TRAILING_COMMAS = rf"{_STRING}|[\[{{:,][ \t\r\n]*,|(,)(?=[ \t\r\n]*[\]}}])"
+_CONSTANTS = rf"{_STRING}|(NaN|-?Infinity)"
+_BRACKETS = rf"{_STRING}|([\[{{])|([\]}}])"
 _SPACE = re.compile(r"[ \t\r\n]*")
 _COMMA_AHEAD = re.compile(rf"(?>[\s\ufeff]+|{_COMMENT})*+,")
 
@@ -177,7 +178,7 @@ def _nests_too_deep(root: Block) -> bool:
 
 def _too_deep(text: str, code: str) -> UnreadableConfigError:
     depth = offset = 0
-    for found in _BRACKETS.finditer(code):
+    for found in re.finditer(_BRACKETS, code):
         depth += bool(found[1]) - bool(found[2])
         if depth > MAX_NESTING:
             offset = found.start()
@@ -185,13 +186,13 @@ def _too_deep(text: str, code: str) -> UnreadableConfigError:
     return UnreadableConfigError.at(text, offset, f"values are nested more than {MAX_NESTING} deep")
 
 
-def _refusal(text: str, code: str, pattern: re.Pattern[str], reason: str) -> UnreadableConfigError:
-    offset = next(found.start() for found in pattern.finditer(code) if found[1])
+def _refusal(text: str, code: str, pattern: str, reason: str) -> UnreadableConfigError:
+    offset = next(found.start() for found in re.finditer(pattern, code) if found[1])
     return UnreadableConfigError.at(text, offset, reason)
 
 
-def blank(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda found: " " * len(found[0]) if found[1] else found[0], text)
+def blank(pattern: str, text: str) -> str:
+    return re.sub(pattern, lambda found: " " * len(found[0]) if found[1] else found[0], text)
 
 
 def _skip_space(code: str, at: int) -> int:

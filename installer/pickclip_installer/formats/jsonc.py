@@ -8,9 +8,7 @@ The undo note has a key for each thing that `put` had to do around the entry:
     newline  it ended the last line of a file that held no object
 """
 
-import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pickclip_installer.formats.base import Edit, Entry, Format, KeyPath, UnreadableConfigError
@@ -44,11 +42,10 @@ class Syntax(NamedTuple):
     read: Callable[[str], Document]
     to_code: Callable[[str], str]
     block_at: Callable[[str, int], Block]
-    comments: re.Pattern[str]
+    comments: str
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class JsonFormat:
+class JsonFormat(NamedTuple):
     syntax: Syntax
 
     def parse(self, text: str) -> dict[str, Any]:

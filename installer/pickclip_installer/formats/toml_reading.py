@@ -12,7 +12,7 @@ _LINE_STRING = r""""(?:[^"\\]++|\\.)*+"|'[^']*+'"""
 _LONG_STRING = r'"""(?:[^"\\]++|\\(?s:.)|"(?!""))*+"{3,5}' + r"|'''(?s:.*?)'{3,5}"
 _KEY_PART = re.compile(rf"[ \t]*([\w-]+|{_LINE_STRING})[ \t]*(\.?)")
 _SCALAR = re.compile(rf"{_LONG_STRING}|{_LINE_STRING}|[^\s,\]}}#]+(?: \d[^\s,\]}}#]*)?")  # a date may hold a space
-COMMENTS = re.compile(rf"{_LONG_STRING}|{_LINE_STRING}|(#[^\r\n]*)")
+COMMENTS = rf"{_LONG_STRING}|{_LINE_STRING}|(#[^\r\n]*)"
 _SPACE = re.compile(r"(?:\s+|#.*)*+")
 
 # By the start of the parser's own message, which may quote the text.

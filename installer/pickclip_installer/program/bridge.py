@@ -2,9 +2,7 @@
 
 import os
 import sys
-import sysconfig
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -33,13 +31,12 @@ class EntryOptions(NamedTuple):
     transport: Transport = Transport.STDIO
 
 
-@dataclass(frozen=True)
-class Launch:
+class Launch(NamedTuple):
     """What a client starts for a stdio entry."""
 
     command: str
     args: tuple[str, ...] = ()
-    environment: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str] = {}
 
     @property
     def is_our_bridge(self) -> bool:
@@ -65,14 +62,20 @@ def find_program() -> Path:
     """The bridge's absolute path, since a desktop app has none of the shell's PATH."""
     refuse_disposable(Path(sys.prefix))
     name = f"{PROGRAM}.exe" if sys.platform == "win32" else PROGRAM
-    # The second scheme is that of `pip install --user`.
-    for scheme in (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")):
-        program = Path(sysconfig.get_path("scripts", scheme), name)
-        if os.access(program, os.X_OK):
-            return lasting.path(str(program))
+    for folder in _script_folders():
+        if os.access(folder / name, os.X_OK):
+            return lasting.path(str(folder / name))
     raise PickclipError(
-        f"{name} is missing from {sysconfig.get_path('scripts')}, or is not executable.", "Install Pickclip again."
+        f"{name} is missing from {next(_script_folders())}, or is not executable.", "Install Pickclip again."
     )
+
+
+def _script_folders() -> Iterator[Path]:
+    yield Path(sys.prefix, "Scripts" if sys.platform == "win32" else "bin")
+    import sysconfig  # slow, and only for a system's own Python or `pip install --user`
+
+    for scheme in (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")):
+        yield Path(sysconfig.get_path("scripts", scheme))
 
 
 def cache_of(environment: Path) -> Path | None:
