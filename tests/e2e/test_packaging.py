@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.bridge import Bridge
+from tests.support.disks import small_disk_user
 from tests.support.programs import REAL_ENVIRONMENT, REPOSITORY, need
 from tests.support.user import SCRIPTS
 
@@ -135,4 +136,23 @@ def test_pipx_installs_a_built_wheel(user, clone):
     user.run("uv", "build", "--python", PYTHON, cwd=clone)
     user.run(SCRIPTS / "pipx", "install", "--python", PYTHON, *clone.glob("dist/*.whl"))
     user.run(user.home / ".local/bin/pickclip-setup", "install", "claude")
+    check_connected(user)
+
+
+@pytest.mark.long
+def test_a_wheel_installs_to_stay_and_an_upgrade_on_a_full_disk_changes_nothing(user, clone):
+    offer(user, uv=str(SCRIPTS / "uv"))
+    user.run("uv", "build", "--wheel", "--python", PYTHON, cwd=clone)
+    (wheel,) = clone.glob("dist/*.whl")
+    user.run("uv", "tool", "run", "--python", PYTHON, "--from", wheel, "pickclip-setup", "install", "claude")
+    versions = user.home / ".local/share/pickclip-env.versions"
+    (current,) = versions.glob("[!.]*")
+    with small_disk_user(user.home / "other") as mounter:  # in its namespace, new versions go to a disk of 8 MB
+        mount, room = need("mount"), mounter.data.root
+        mounter.run(need("mkdir"), room / current.name)
+        mounter.run(mount, "--bind", current, room / current.name)
+        mounter.run(mount, "--rbind", room, versions)
+        failed = user.run(*mounter.enter, user.home / ".local/bin/pickclip-setup", "upgrade", status=1)
+        assert f"The disk that holds {versions} is full" in failed.stderr
+        assert mounter.run(need("ls"), versions).stdout.split() == [current.name]
     check_connected(user)

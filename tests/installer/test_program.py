@@ -3,6 +3,7 @@
 import errno
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -81,6 +82,21 @@ def test_the_commands_work_wherever_a_kill_could_land(place):
     finally:
         sys.setprofile(None)
     assert set(seen) == {"old", "new"}
+
+
+def test_a_folder_that_cannot_be_exchanged_is_put_back_if_the_switch_fails(tmp_path, monkeypatch):
+    """The way that Windows always takes."""
+    monkeypatch.setattr("pickclip_installer.program.place._exchange", lambda *_: False)
+    place, rename = Place(tmp_path / "pickclip-env", tmp_path / "bin"), Path.rename
+    for folder, source in ((place.link, "old"), (place.versions / "refused", "bad"), (place.versions / "next", "new")):
+        fill(folder, source)
+    place.link_commands()
+    monkeypatch.setattr(Path, "rename", lambda path, to: rename(path, "" if path.name == "before-refused" else to))
+    with pytest.raises(OSError):
+        place.switch_to(place.versions / "refused")
+    assert answer(place) == "old"
+    place.switch_to(place.versions / "next")
+    assert answer(place) == "new"
 
 
 def test_two_upgrades_do_not_run_at_once(place):
