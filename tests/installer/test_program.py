@@ -13,7 +13,7 @@ from pickclip_installer.changes import program
 from pickclip_installer.handshake.over_stdio import HandshakeError
 from pickclip_installer.machine import Machine
 from pickclip_installer.program import building, extras, sources
-from pickclip_installer.program.place import COMMANDS, Place
+from pickclip_installer.program.place import COMMANDS, TRIAL, Place
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="symbolic links")
 
@@ -97,6 +97,14 @@ def test_a_folder_that_cannot_be_exchanged_is_put_back_if_the_switch_fails(tmp_p
     assert answer(place) == "old"
     place.switch_to(place.versions / "next")
     assert answer(place) == "new"
+
+
+def test_a_killed_trials_daemon_loses_its_data_folder(place):
+    (data := place.versions / "killed" / f"{TRIAL}x").mkdir(parents=True)
+    with subprocess.Popen([sys.executable, "-c", "input()", data], stdin=subprocess.PIPE) as daemon:
+        put(place, "new")
+        daemon.communicate(b"\n")
+    assert data.parent.exists() and not data.exists()
 
 
 def test_two_upgrades_do_not_run_at_once(place):

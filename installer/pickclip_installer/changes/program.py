@@ -18,7 +18,7 @@ from pickclip_installer.changes.plan import Change, Outcome, Steps
 from pickclip_installer.handshake.over_stdio import HandshakeError, bare_environment, handshake
 from pickclip_installer.machine import Machine
 from pickclip_installer.program import bridge, building, extras, sources
-from pickclip_installer.program.place import Place, delete, program_in
+from pickclip_installer.program.place import TRIAL, Place, delete, program_in
 
 _TRIAL_SECONDS = 120
 
@@ -53,7 +53,7 @@ class PutProgram(Change):
 
 
 def _try_out(version: Path, machine: Machine) -> None:
-    with tempfile.TemporaryDirectory(dir=version, ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory(prefix=TRIAL, dir=version, ignore_cleanup_errors=True) as folder:
         apart = {
             "PICKCLIP_HOME": folder,
             "PICKCLIP_NO_DESKTOP": "1",

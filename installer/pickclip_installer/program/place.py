@@ -17,6 +17,8 @@ from pickclip_core.system import lasting
 from pickclip_installer.machine import Machine
 
 COMMANDS = ("pickclip", "pickclip-setup", "pickclip-desktop", "pickclip-mcp-bridge")
+TRIAL = "trial-"
+"""Begins the name of the data folder, within a new version, on which that is tried."""
 _AT_FDCWD, _EXCHANGE = -100, 2  # Linux's RENAME_EXCHANGE and macOS's RENAME_SWAP are both 2
 
 
@@ -121,6 +123,8 @@ class Place:
 
     def _prune(self) -> None:
         """A version stays while a process runs from it, as an open bridge does."""
+        for data in self.versions.glob(f"*/{TRIAL}*"):
+            delete(data)  # which ends the daemon that a killed trial has left
         running = "\n".join(word for each in psutil.process_iter(["cmdline"]) for word in each.info["cmdline"] or ())
         for folder in self.versions.glob("[!.]*"):
             is_current = folder == self.versions / self.link.resolve().name
