@@ -28,10 +28,15 @@ class Machine(NamedTuple):
             raise PickclipError("The current folder has been deleted.", "Change to another and try again.") from error
         return cls(_SYSTEMS.get(sys.platform, "linux"), Path.home(), dict(os.environ), cwd)
 
-    def folder(self, variable: str) -> Path | None:
-        """The folder that an environment variable names. An empty variable is an unset one."""
-        value = self.environment.get(variable)
-        return self.cwd / value if value else None
+    def folder(self, variable: str, *, tilde: bool = False) -> Path | None:
+        """The folder that an environment variable names. An empty variable is an unset one.
+
+        `tilde` is for a client that takes a leading `~` for the home folder, where no shell has replaced it.
+        """
+        if not (value := self.environment.get(variable)):
+            return None
+        named = Path(value)
+        return self.home / named.relative_to("~") if tilde and named.is_relative_to("~") else self.cwd / named
 
     @property
     def xdg_config(self) -> Path:

@@ -120,6 +120,10 @@ def test_claude_in_a_project_means_claude_code_once(fs):
         ("hermes", machine(HERMES_HOME="/d"), "/d/config.yaml"),
         ("qwen", machine(QWEN_HOME="/d"), "/d/settings.json"),
         ("pi", machine(PI_CODING_AGENT_DIR="/d"), "/d/mcp.json"),
+        ("pi", machine(PI_CODING_AGENT_DIR="~/d"), "/u/d/mcp.json"),
+        ("qwen", machine(QWEN_HOME="~"), "/u/settings.json"),
+        ("vibe", machine(VIBE_HOME="~/d"), "/u/d/config.toml"),
+        ("openclaw", machine(OPENCLAW_CONFIG_PATH="~/f.json"), "/u/f.json"),
         ("droid", machine(FACTORY_HOME_OVERRIDE="/d"), "/d/.factory/mcp.json"),
         ("grok", machine(GROK_HOME="/d"), "/d/config.toml"),
         ("kimi", machine(KIMI_CODE_HOME="/d"), "/d/mcp.json"),
@@ -284,6 +288,21 @@ def test_a_path_that_the_client_would_interpret_is_refused(client, launch):
 @pytest.mark.parametrize(("client", "key"), [("antigravity", "serverUrl"), ("qwen", "httpUrl")])
 def test_the_key_of_an_http_address(client, key):
     assert CLIENTS[client].shape.http(Remote("u", "t"), "P") == {key: "u", "headers": {"Authorization": "Bearer t"}}
+
+
+@pytest.mark.parametrize(
+    ("scope", "cwd", "before", "after"),
+    [
+        (Scope.USER, "/a b", "", ""),
+        (Scope.PROJECT, "/u/project", "", " --scope project"),
+        (Scope.PROJECT, "/a b", "", " --file '/a b/.mcp.json'"),
+        (Scope.LOCAL, "/a b", "cd '/a b' && ", " --scope local"),
+    ],
+)
+def test_the_command_that_names_a_location(fs, scope, cwd, before, after):
+    [location] = Target(scope).locations([CLIENTS["claude-code"]], machine()._replace(cwd=Path(cwd)))
+    command = location.command("uninstall", machine())
+    assert command == f"{before}pickclip-setup uninstall claude-code{after} --toolset clipboard"
 
 
 def test_the_manual_lists_every_client_and_marks_the_unconfirmed():

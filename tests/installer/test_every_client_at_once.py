@@ -110,6 +110,7 @@ def test_every_client_installs_at_once_and_uninstalls_to_the_original_bytes(user
     assert [each.client.name for each in locations if BRIDGE.name not in each.place.path.read_text("utf-8")] == []
     assert "Junie is unconfirmed" in said
     assert "Kiro is unconfirmed" not in said
+    assert ("Visual Studio does not run on this system" in said) == (machine.system != "windows")
     assert "Added" not in user.setup("install", *CLIENTS, "--config-only").stdout
 
     user.setup("uninstall", "--all")

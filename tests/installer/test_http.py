@@ -105,3 +105,17 @@ def test_it_is_refused_where_it_would_break_or_leak(user, arguments, reason):
 def test_a_dry_run_pins_nothing_and_makes_no_token(user, config):
     assert "http://127.0.0.1:" in user.setup("install", "cursor", "--transport", "http", "--dry-run").stdout
     assert not user.data.root.exists()
+
+
+def test_a_refusal_names_its_client_and_brings_no_note_about_an_entry(user):
+    said = user.setup("install", "qoder", "--transport", "http", "--config-only", status=1).stderr
+    assert "How Qoder takes a token" in said and "Note:" not in said
+
+
+@pytest.mark.parametrize(("access", "advised"), [("--read-only", "vault --read-only`"), ("--read-write", "vault`")])
+def test_the_way_round_a_read_only_file_keeps_the_options(user, access, advised):
+    (file := user.home / "servers.json").touch(0o444)
+    done = user.setup(
+        "install", "cursor", "--file", file, "--transport", "http", "--toolset", "vault", access, status=1
+    )
+    assert f"config cursor --transport http --toolset {advised}" in done.stderr

@@ -136,3 +136,9 @@ def test_extras_are_told_by_their_packages(tmp_path, monkeypatch):
         (folder / "METADATA").write_text(f"Name: {name}\n")
     monkeypatch.setattr(extras, "sys", SimpleNamespace(path=[]))
     assert extras.in_use(tmp_path) == ["desktop"]
+
+
+def test_the_owners_command_keeps_the_extras(tmp_path):
+    (tmp_path / "uv-receipt.toml").touch()
+    _, command, _ = sources.owners_commands(tmp_path, "git+https://me:secret@host/p", ["desktop"])
+    assert command == 'uv tool install --reinstall "pickclip[desktop] @ git+https://host/p"'

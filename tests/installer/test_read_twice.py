@@ -1,10 +1,13 @@
+import re
+import shlex
+
 import pytest
 
 WARNING = "may then list the tools twice"
 
 
-def install(user, *args):
-    return user.setup("install", *args, "--config-only").stderr
+def install(user, *args, **options):
+    return user.setup("install", *args, "--config-only", **options).stderr
 
 
 @pytest.mark.parametrize(("first", "second"), [("grok", "cursor"), ("cursor", "grok")])
@@ -15,3 +18,18 @@ def test_the_second_of_two_entries_that_one_client_reads_brings_a_warning(user, 
     said = install(user, second)
     assert said.count(WARNING) == 1 and "Grok can also read Pickclip in Cursor" in said
     assert WARNING not in install(user, "zed")
+
+
+def test_vs_code_reads_copilots_file(user):
+    assert "VS Code can also read Pickclip in GitHub Copilot" in install(user, "vscode", "copilot")
+
+
+def test_the_warning_stays_within_a_project_and_its_command_removes_that_entry_alone(user):
+    here, there = user.home / "here", user.home / "there"
+    for project in (here, there):
+        project.mkdir()
+    install(user, "grok", "--scope", "project", "--toolset", "clipboard", "--toolset", "vault", cwd=here)
+    assert WARNING not in install(user, "cursor", "--scope", "project", cwd=there)
+    [command] = re.findall("`pickclip-setup (uninstall .*)`", install(user, "cursor", "--scope", "project", cwd=here))
+    user.setup(*shlex.split(command), cwd=here)
+    assert re.findall(r"\[mcp_servers.(.*)]", (here / ".grok/config.toml").read_text()) == ["Pickclip-vault"]

@@ -187,7 +187,9 @@ def _offering_snippet(found: FoundEntry, connection: Connection) -> Iterator[Non
     except PickclipError as error:
         snippet = location.client.format.snippet(found.key, {**connection.entry(location), **location.shape.defaults})
         if connection.secret:
-            snippet = f"run `pickclip-setup config {location.client.name} --transport http`."
+            access = " --read-only" if connection.secret.startswith(keys.PREFIX) and not connection.lacks_token else ""
+            options = f"--transport http --toolset {location.toolset}{access}"
+            snippet = f"run `pickclip-setup config {location.client.name} {options}`."
         raise PickclipError(error.cause, f"{error.next_step} To add it by hand:\n{snippet}".strip()) from error
 
 

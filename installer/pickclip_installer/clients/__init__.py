@@ -12,7 +12,7 @@ _MODULES = {
     "cursor": "cursor",
     "codex": "codex",
     "vscode": "vscode",
-    "copilot": "copilot",
+    "copilot": "vscode",
     "gemini": "gemini",
     "windsurf": "windsurf",
     "zed": "zed",

@@ -11,11 +11,12 @@ from pickclip_installer.machine import Machine
 def _folder(machine: Machine) -> Path:
     profile = machine.environment.get("OPENCLAW_PROFILE") or "default"
     name = ".openclaw" if profile.lower() == "default" else f".openclaw-{profile}"
-    return machine.folder("OPENCLAW_STATE_DIR") or (machine.folder("OPENCLAW_HOME") or machine.home) / name
+    home = machine.folder("OPENCLAW_HOME", tilde=True) or machine.home
+    return machine.folder("OPENCLAW_STATE_DIR", tilde=True) or home / name
 
 
 def _file(machine: Machine) -> Path:
-    return machine.folder("OPENCLAW_CONFIG_PATH") or _folder(machine) / "openclaw.json"
+    return machine.folder("OPENCLAW_CONFIG_PATH", tilde=True) or _folder(machine) / "openclaw.json"
 
 
 CLIENT = Client(

@@ -45,7 +45,9 @@ class Shape(NamedTuple):
     """Keys of the user's that the client refuses beside a URL, and `http_only` beside a command."""
     http_only: tuple[str, ...] = ()
     no_http: str | None = None
-    """Why the client cannot have an HTTP entry."""
+    """Why no server in the client's file may be an HTTP one."""
+    takes_token: bool = True
+    """False where it is not known how an HTTP entry gives the client a token."""
     splits_command: bool = False
     """Whether the client cuts a command at a space, so that such a path has to be an argument of a starter."""
     shell_characters: str = ""
@@ -130,7 +132,7 @@ def _refuse(characters: str, *words: str) -> None:
     for word in words:
         if found := next((each for each in word if each in characters), None):
             raise PickclipError(
-                f'This client would take the "{found}" in {word} for shell syntax.',
+                f'The "{found}" in {word} would be taken for shell syntax.',
                 "Use --transport http, or keep Pickclip and its data in folders without that character.",
             )
 

@@ -17,7 +17,6 @@ Files = tuple[str, ...]
 _PLAIN = Shape()
 _TYPED_HTTP = Shape(http_keys={"type": "http"})
 _TYPED = Shape({"type": "stdio"}, {"type": "http"})
-_NO_HTTP = "How this client takes a token for an HTTP entry is not known."
 
 
 def declare(
@@ -55,8 +54,8 @@ def declare(
     return Client(name, title, format, shape, places, is_present, restart, unconfirmed=unconfirmed, only_on=only_on)
 
 
-def in_home(path: str, moved_by: str = "") -> Folder:
-    return lambda machine: machine.folder(moved_by) or machine.home / path
+def in_home(path: str, moved_by: str = "", *, tilde: bool = False) -> Folder:
+    return lambda machine: machine.folder(moved_by, tilde=tilde) or machine.home / path
 
 
 def _jetbrains(machine: Machine) -> Path:
@@ -105,7 +104,12 @@ ANTIGRAVITY = replace(
     is_present=_has_antigravity,
 )
 COPILOT_JETBRAINS = declare(
-    "copilot-jetbrains", "Copilot for JetBrains", _jetbrains, key="servers", format=JSONC, shape=Shape(no_http=_NO_HTTP)
+    "copilot-jetbrains",
+    "Copilot for JetBrains",
+    _jetbrains,
+    key="servers",
+    format=JSONC,
+    shape=Shape(takes_token=False),
 )
 TRAE = declare(
     "trae",
@@ -142,14 +146,16 @@ KILO = replace(
 QWEN = declare(
     "qwen",
     "Qwen Code",
-    in_home(".qwen", "QWEN_HOME"),
+    in_home(".qwen", "QWEN_HOME", tilde=True),
     ("settings.json",),
     project=(".qwen/settings.json",),
     program="qwen",
     shape=Shape(url_keys=("httpUrl", "url")),  # `url` would mean SSE
 )
 # Not by its command: other programs are called `pi` too. The same goes for `fx`.
-PI = declare("pi", "pi", in_home(".pi/agent", "PI_CODING_AGENT_DIR"), project=(".pi/mcp.json",), format=JSON)
+PI = declare(
+    "pi", "pi", in_home(".pi/agent", "PI_CODING_AGENT_DIR", tilde=True), project=(".pi/mcp.json",), format=JSON
+)
 DROID = declare(
     "droid",
     "Droid",
@@ -222,11 +228,11 @@ COPILOT_XCODE = declare(
     "Copilot for Xcode",
     in_home(".config/github-copilot/xcode"),
     key="servers",
-    shape=Shape({"type": "stdio"}, no_http=_NO_HTTP),
+    shape=Shape({"type": "stdio"}, takes_token=False),
     unconfirmed=EVERYWHERE,
     only_on="macos",
 )
-QODER = declare("qoder", "Qoder", _qoder, shape=Shape(no_http=_NO_HTTP), unconfirmed=EVERYWHERE)
+QODER = declare("qoder", "Qoder", _qoder, shape=Shape(takes_token=False), unconfirmed=EVERYWHERE)
 AMAZON_Q = declare("amazon-q", "Amazon Q", in_home(".aws/amazonq"), shape=_TYPED_HTTP, unconfirmed=EVERYWHERE)
 MASTRACODE = declare(
     "mastracode", "Mastra Code", in_home(".mastracode"), project=(".mastracode/mcp.json",), unconfirmed=EVERYWHERE
@@ -246,6 +252,6 @@ FX = declare(
     "fx",
     in_home(".fx"),
     key="mcp",
-    shape=Shape({"type": "local"}, defaults={"enabled": True}, args_key=None, env_key="environment", no_http=_NO_HTTP),
+    shape=Shape({"type": "local"}, defaults={"enabled": True}, args_key=None, env_key="environment", takes_token=False),
     unconfirmed=EVERYWHERE,
 )

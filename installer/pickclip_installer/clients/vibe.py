@@ -28,7 +28,7 @@ class _VibeShape(Shape):
 
 
 def _folder(machine: Machine) -> Path:
-    return machine.folder("VIBE_HOME") or machine.home / ".vibe"
+    return machine.folder("VIBE_HOME", tilde=True) or machine.home / ".vibe"
 
 
 CLIENT = Client(

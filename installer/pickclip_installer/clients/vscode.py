@@ -1,4 +1,7 @@
-"""Visual Studio Code and its Insiders build. Each profile has a file of its own, unless it shares the default's."""
+"""Visual Studio Code, and GitHub Copilot's command line, whose file it reads too.
+
+Each profile of VS Code has a file of its own, unless it shares the default's.
+"""
 
 import json
 import os
@@ -39,13 +42,30 @@ def _is_present(machine: Machine) -> bool:
     return has_data or machine.has_mac_app("Visual Studio Code") or machine.has_program("code")
 
 
-CLIENT = Client(
+def _copilot_folder(machine: Machine) -> Path:
+    return machine.folder("COPILOT_HOME") or machine.home / ".copilot"
+
+
+VS_CODE = Client(
     name="vscode",
     title="VS Code",
     format=JSONC,
     shape=Shape({"type": "stdio"}, {"type": "http"}),
     places={Scope.USER: _user, Scope.PROJECT: lambda machine: [Place(machine.cwd / ".vscode" / "mcp.json", _BLOCK)]},
     is_present=_is_present,
+    also_reads={Scope.USER: ("copilot",)},
     install_link=lambda name, entry: "vscode:mcp/install?" + quote(json.dumps({"name": name, **entry}), safe=""),
     restart='In VS Code, run "MCP: List Servers" and start Pickclip.',
+)
+COPILOT = Client(
+    name="copilot",
+    title="GitHub Copilot",
+    format=JSONC,
+    shape=Shape({"type": "local"}, {"type": "http"}, defaults={"tools": ["*"]}),
+    places={
+        Scope.USER: lambda machine: [Place(_copilot_folder(machine) / "mcp-config.json")],
+        Scope.PROJECT: lambda machine: [Place(machine.cwd / ".github" / "mcp.json")],
+    },
+    is_present=lambda machine: machine.has_data(_copilot_folder(machine)) or machine.has_program("copilot"),
+    restart="Start a new Copilot session.",
 )

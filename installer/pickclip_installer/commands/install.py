@@ -79,14 +79,7 @@ def command(
     request = install_steps.Request(
         locations, apps, toolsets, read_only, transport, force, config_only, dry_run, no_agent
     )
-    absent = {each.client.title: None for each in locations if not file and not each.client.is_present(machine)}
-    worked = install_steps.install(Home.find(), machine, request)
-
-    for title in absent:
-        say(f"Note: {title} was not found on this machine. Its entry is for when it is installed.")
-    for title in {each.client.title: None for each in locations if machine.system in each.client.unconfirmed}:
-        say(f"Note: {title} is unconfirmed: only third parties say where its file is. Check that it lists Pickclip.")
-    if not worked:
+    if not install_steps.install(Home.find(), machine, request):
         sys.exit(1)
     if not (config_only or dry_run):
         from pickclip_core.history import importers

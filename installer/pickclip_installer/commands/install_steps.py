@@ -1,6 +1,6 @@
 """One install, step by step: entries, the login agent, the daemon, a proof of each entry, and what comes next."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pickclip_core.commands.terminal import say, warn
@@ -37,6 +37,7 @@ def install(home: Home, machine: Machine, request: Request) -> bool:
         PutEntry(home, location, program, request.read_only, request.force, request.transport)
         for location in request.locations
     ]
+    notes = {location: list(_notes(location, machine)) for location in request.locations}  # before the files exist
     edits = carry_out(plan, dry_run=request.dry_run)
     ready, rest_worked = [edit.location for edit, _ in edits.done], True
     if (ready or request.apps) and not request.config_only:  # if no client is connected, nothing is started
@@ -56,7 +57,25 @@ def install(home: Home, machine: Machine, request: Request) -> bool:
         for client in {location.client.name: location.client for location in ready}.values():
             is_new = any(location.client is client for location in changed)
             say(f"{'Next' if is_new else 'If Pickclip is not listed yet'}: {client.restart}")
+    for note in dict.fromkeys(note for location in ready for note in notes[location]):
+        say(note)
     return rest_worked and len(ready) == len(request.locations)
+
+
+def _notes(location: EntryLocation, machine: Machine) -> Iterator[str]:
+    """Why the client may not see an entry in its own file."""
+    client = location.client
+    if location.scope(machine) is None:
+        return
+    if client.only_on not in (None, machine.system):
+        yield f"Note: {client.title} does not run on this system, so nothing here reads its entry."
+    elif not client.is_present(machine):
+        yield f"Note: {client.title} was not found on this machine. Its entry is for when it is installed."
+    if machine.system in client.unconfirmed:
+        yield (
+            f"Note: {client.title} is unconfirmed: only third parties say where its file is. "
+            "Check that it lists Pickclip."
+        )
 
 
 def _connect(

@@ -124,7 +124,8 @@ def _show_extension(state: ExtensionState) -> None:
         renew = f"pickclip-setup install {app.name} --extension --toolset {extension.toolset}"
         _line("", f"It is out of date (`{renew}` renews it)")
     if state.also_in_config and extension.enabled:
-        _line("", f"A config entry offers the same tools again (`pickclip-setup uninstall {app.name}` removes it)")
+        remove = f"pickclip-setup uninstall {app.name} --toolset {extension.toolset}"
+        _line("", f"A config entry offers the same tools again (`{remove}` removes it)")
 
 
 def _line(label: str, value: str | None) -> None:

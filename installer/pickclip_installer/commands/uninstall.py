@@ -93,7 +93,7 @@ def command(
         elif program:
             say("The program stays, so that you can run this again.")
     else:
-        _say_what_stays(home, locations, toolsets, changed=bool(changed) and not dry_run)
+        _say_what_stays(home, machine, locations, toolsets, changed=bool(changed) and not dry_run)
     if not worked:
         sys.exit(1)
 
@@ -121,11 +121,14 @@ def _stop_and_purge(home: Home, *, purge: bool, entries_left: bool, dry_run: boo
     return True
 
 
-def _say_what_stays(home: Home, locations: list[EntryLocation], toolsets: tuple[str, ...], *, changed: bool) -> None:
+def _say_what_stays(
+    home: Home, machine: Machine, locations: list[EntryLocation], toolsets: tuple[str, ...], *, changed: bool
+) -> None:
     clients = [location.client for location in locations]
     for other in (receipt.location for receipt in receipts.everywhere(home)):
         if other.client in clients and other not in locations and not toolsets:
-            say(f"Note: {other.name} was also installed in {other}; --scope or --file reaches that.")
+            command = other.command("uninstall", machine)
+            say(f"Note: {other.name} was also installed in {other}. `{command}` removes it.")
     if changed:
         say("A client that is open may keep its access until you restart it.")
         say("Your history is kept, and a running Pickclip goes on recording. `pickclip-setup agent stop` stops it.")

@@ -20,7 +20,7 @@ from pickclip_installer.entries import receipts
 from pickclip_installer.entries.inspection import inspect
 from pickclip_installer.extension.states import extension_states
 from pickclip_installer.machine import Machine
-from pickclip_installer.program import bridge, sources
+from pickclip_installer.program import bridge, extras, sources
 from pickclip_installer.program.place import Place, program_in
 
 
@@ -40,7 +40,7 @@ def command(given: str | None, finish: bool, dry_run: bool) -> None:
     place = Place.find(machine)
     source = sources.parse(given) if given is not None else (place.is_running and place.source()) or sources.own()
     if not place.is_running and not bridge.cache_of(Path(sys.prefix)):
-        owner, upgrade, _ = sources.owners_commands(Path(sys.prefix), source)
+        owner, upgrade, _ = sources.owners_commands(Path(sys.prefix), source, extras.in_use(Path(sys.prefix)))
         say(f"This copy of Pickclip belongs to {owner}, so nothing was changed. To upgrade it, run:")
         narrate(upgrade)
     elif not _put(place, source, machine, dry_run=dry_run):

@@ -7,7 +7,7 @@ from pickclip_core.errors import PickclipError, explained
 from pickclip_core.storage.home import Home
 from pickclip_installer.doctor import connection
 from pickclip_installer.doctor.check_result import CheckResult, guarded
-from pickclip_installer.doctor.rewriting import command_for, needs_rewriting
+from pickclip_installer.doctor.rewriting import needs_rewriting
 from pickclip_installer.entries import receipts
 from pickclip_installer.entries.inspection import FoundEntry, inspect, link_fault
 from pickclip_installer.entries.locations import EntryLocation
@@ -39,7 +39,7 @@ def _findings(home: Home, machine: Machine, location: EntryLocation) -> Iterator
         found = inspect(home, location)
     except (PickclipError, OSError) as error:
         cause = explained(error).cause
-        next_step = f"Correct the file, or roll it back with `{command_for('restore', location, machine)}`."
+        next_step = f"Correct the file, or roll it back with `{location.command('restore', machine)}`."
         if receipts.find(home, location):
             yield CheckResult(name, "fail", cause, next_step)
         else:
@@ -47,7 +47,7 @@ def _findings(home: Home, machine: Machine, location: EntryLocation) -> Iterator
         return
     if found.is_foreign:
         message = f'"{location.name}" in {location} is a server that this Pickclip did not install.'
-        next_step = f"To replace it, run `{command_for('install', location, machine)} --force`."
+        next_step = f"To replace it, run `{location.command('install', machine)} --force`."
         yield CheckResult(name, "fail" if found.receipt else "warn", message, next_step)
     elif found.is_ours:
         yield from _others_urls(found)
@@ -59,7 +59,7 @@ def _findings(home: Home, machine: Machine, location: EntryLocation) -> Iterator
             if not (found.remote and location.shape.no_http):
                 yield from connection.findings(home, machine, found)
     elif found.receipt and not location.place.path.parent.exists():
-        next_step = f"If that was meant, run `{command_for('uninstall', location, machine)}`."
+        next_step = f"If that was meant, run `{location.command('uninstall', machine)}`."
         yield CheckResult(name, "warn", f"The folder that held {location} is gone.", next_step)
     elif found.receipt:
         yield needs_rewriting(home, machine, found, f"{location.name} has vanished from {location}.")

@@ -18,7 +18,7 @@ from pickclip_core.system import lasting
 from pickclip_installer.changes.serving import tools_behind
 from pickclip_installer.clients.shape import Remote
 from pickclip_installer.doctor.check_result import CheckResult
-from pickclip_installer.doctor.rewriting import command_for, needs_rewriting
+from pickclip_installer.doctor.rewriting import needs_rewriting
 from pickclip_installer.entries.inspection import MASK, FoundEntry
 from pickclip_installer.handshake.over_stdio import HandshakeError, bare_environment
 from pickclip_installer.machine import Machine
@@ -31,7 +31,7 @@ def findings(home: Home, machine: Machine, found: FoundEntry) -> Iterator[CheckR
     location, name = found.location, found.location.client.name
     it = location.label
     if found.launch and _is_for_elsewhere(home, found.launch):
-        next_step = f"To point it at this one, run `{command_for('install', location, machine)}`."
+        next_step = f"To point it at this one, run `{location.command('install', machine)}`."
         yield CheckResult(name, "warn", f"{it} is for another data folder or server, and was not tested.", next_step)
         return
     faults = list(_launch_faults(found.launch, machine) if found.launch else _remote_faults(home, found.remote))

@@ -25,4 +25,5 @@ def check(home: Home, machine: Machine) -> Iterator[CheckResult]:
             yield CheckResult("extension", "ok", f"{it} is up to date.")
         if state.also_in_config and extension.enabled:
             message = f"{it} and a config entry list the same tools twice."
-            yield CheckResult("extension", "warn", message, f"Run `pickclip-setup uninstall {app.name}`.")
+            remove = f"Run `pickclip-setup uninstall {app.name} --toolset {extension.toolset}`."
+            yield CheckResult("extension", "warn", message, remove)

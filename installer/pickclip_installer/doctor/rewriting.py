@@ -1,19 +1,15 @@
 """When a broken entry may be written again, and what to tell the person when it may not."""
 
-import shlex
-
 from pickclip_core.access import keys
 from pickclip_core.errors import PickclipError
 from pickclip_core.storage.home import Home
 from pickclip_installer.changes.edits import PutEntry
-from pickclip_installer.clients.client import Scope
 from pickclip_installer.doctor.check_result import RUN_FIX, CheckResult
 from pickclip_installer.entries.connection import key_name
 from pickclip_installer.entries.inspection import FoundEntry
-from pickclip_installer.entries.locations import EntryLocation
 from pickclip_installer.machine import Machine
 from pickclip_installer.program import bridge
-from pickclip_installer.program.bridge import DEFAULT_TOOLSET, Transport
+from pickclip_installer.program.bridge import Transport
 
 
 def needs_rewriting(
@@ -21,7 +17,7 @@ def needs_rewriting(
 ) -> CheckResult:
     location = found.location
     if _would_grant_access(home, found, transport):
-        command = command_for("install", location, machine) + (f" --transport {transport}" if transport else "")
+        command = location.command("install", machine) + (f" --transport {transport}" if transport else "")
         return CheckResult(location.client.name, "fail", message, f"To give it read-only access anew, run `{command}`.")
     try:
         program = bridge.find_program()
@@ -29,21 +25,6 @@ def needs_rewriting(
         return CheckResult(location.client.name, "fail", message, str(error))
     fix = PutEntry(home, location, program, transport=transport)
     return CheckResult(location.client.name, "fail", message, RUN_FIX, fix)
-
-
-def command_for(verb: str, location: EntryLocation, machine: Machine) -> str:
-    """The command line that names exactly this location."""
-    words = ["pickclip-setup", verb, location.client.name]
-    scope = next((scope for scope, places in location.client.places.items() if location.place in places(machine)), None)
-    if scope is None:
-        path = location.place.path
-        within_home = path.is_relative_to(machine.home)
-        words += ["--file", shlex.quote(f"~/{path.relative_to(machine.home)}" if within_home else str(path))]
-    elif scope is not Scope.USER:
-        words += ["--scope", scope]
-    if location.toolset != DEFAULT_TOOLSET and verb != "restore":
-        words += ["--toolset", location.toolset]
-    return " ".join(words)
 
 
 def _would_grant_access(home: Home, found: FoundEntry, transport: Transport | None) -> bool:

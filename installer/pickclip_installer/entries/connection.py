@@ -45,12 +45,13 @@ class Connection(NamedTuple):
         return (self.link.url, self.link.helper or "")
 
     def entry(self, location: EntryLocation) -> Entry:
-        shape = location.shape
-        return (
-            shape.stdio(self.link, location.name)
-            if isinstance(self.link, Launch)
-            else shape.http(self.link, location.name)
-        )
+        if isinstance(self.link, Remote):
+            return location.shape.http(self.link, location.name)
+        try:
+            return location.shape.stdio(self.link, location.name)
+        except PickclipError as error:
+            cause = f"{location.client.title} cannot start the bridge. {error.cause}"
+            raise PickclipError(cause, error.next_step) from error
 
     def with_token(self, home: Home) -> "Connection":
         return (
@@ -79,8 +80,9 @@ def plan_connection(
     """Writes nothing. `held` is the secret that the entry has now, which is kept if it is still valid."""
     if options.transport is Transport.STDIO:
         return Connection(Launch(str(program), arguments(home, options)))
-    if reason := location.shape.no_http:
-        raise PickclipError(reason, "Leave out --transport http: the bridge needs no port and no token.")
+    if location.shape.no_http or not location.shape.takes_token:
+        reason = location.shape.no_http or f"How {location.client.title} takes a token over HTTP is not known."
+        raise PickclipError(reason, "Use --transport stdio: the bridge needs no port and no token.")
     port = _port(home)
     url = f"http://127.0.0.1:{port}{ENDPOINTS[options.toolset]}"
     if options.read_only:

@@ -1,6 +1,7 @@
 """Which file and key each entry goes in, given the clients, scope and toolsets that the person named."""
 
 import os
+import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -50,6 +51,25 @@ class EntryLocation(NamedTuple):
         if any(path.match(os.path.relpath(place.path, machine.cwd)) for place in in_projects):
             return True
         return any((folder / ".git").exists() for folder in path.parents)
+
+    def scope(self, machine: Machine) -> Scope | None:
+        """None if the client does not read this place from the current folder."""
+        return next((scope for scope, places in self.client.places.items() if self.place in places(machine)), None)
+
+    def command(self, verb: str, machine: Machine) -> str:
+        """The command line that names exactly this location."""
+        words, scope, path = ["pickclip-setup", verb, self.client.name], self.scope(machine), self.place.path
+        if scope is None and self.place.block != self.client.places[Scope.USER](machine)[0].block:
+            words = ["cd", shlex.quote(self.place.block[-2]), "&&", *words, "--scope", Scope.LOCAL]
+        elif scope is None:
+            within_home = path.is_relative_to(machine.home)
+            words += ["--file", shlex.quote(f"~/{path.relative_to(machine.home)}" if within_home else str(path))]
+        elif scope is not Scope.USER:
+            words += ["--scope", scope]
+        # Without --toolset, `uninstall` would take every toolset.
+        if verb == "uninstall" or (verb == "install" and self.toolset != DEFAULT_TOOLSET):
+            words += ["--toolset", self.toolset]
+        return " ".join(words)
 
     def __str__(self) -> str:
         within = f", under {' > '.join(self.place.block[:-1])}" if len(self.place.block) > 1 else ""

@@ -13,12 +13,12 @@ from pickclip_installer.machine import Machine
 def warnings(home: Home, machine: Machine, written: Sequence[EntryLocation]) -> Iterator[str]:
     """One for each such pair of entries that `written` has a part in, whichever was installed first."""
     earlier = [receipt.location for receipt in receipts.everywhere(home) if receipt.location not in written]
-    for own in (*written, *earlier):
+    for own in (each for each in (*written, *earlier) if each.client.also_reads and each.scope(machine)):
         for scope, names in own.client.also_reads.items():
             for other in Target(scope).locations([CLIENTS[name] for name in names], machine, [own.toolset]):
                 untouched = [each for each in (own, other) if each not in written]
                 if len(untouched) < 2 and all(holds_ours(home, each) for each in untouched):
                     yield (
                         f"{own.client.title} can also read {other.label}, and may then list the tools twice. "
-                        f"If it does, remove the entry in {own.place.path} with `pickclip-setup uninstall`."
+                        f"If it does, `{own.command('uninstall', machine)}` removes its own entry."
                     )

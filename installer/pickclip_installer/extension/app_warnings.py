@@ -26,15 +26,15 @@ def duplicate_tools(
     extended: Sequence[App],
     extended_with: Sequence[str],
 ) -> Iterator[str]:
-    """A warning for each app that has, or is about to have, both the extension and an entry."""
+    """A warning for each toolset of which an app has, or is about to have, both the extension and an entry."""
     for app in _apps_of(written):
         toolsets = {location.toolset for location in written if location.client.name == app.name}
-        if any(extension.toolset in toolsets for extension in installed(app, machine)):
-            yield _duplicate_warning(app)
+        for toolset in sorted(toolsets.intersection(extension.toolset for extension in installed(app, machine))):
+            yield _duplicate_warning(app, toolset)
     for app in extended:
         locations = Target().locations([CLIENTS[app.name]], machine, extended_with) if app.name in CLIENTS else []
-        if any(holds_ours(home, location) for location in locations):
-            yield _duplicate_warning(app)
+        for toolset in sorted({location.toolset for location in locations if holds_ours(home, location)}):
+            yield _duplicate_warning(app, toolset)
 
 
 def extensions_left(names: Sequence[str], machine: Machine) -> Iterator[str]:
@@ -47,8 +47,8 @@ def _apps_of(locations: Sequence[EntryLocation]) -> list[App]:
     return [app for app in APPS.values() if any(location.client.name == app.name for location in locations)]
 
 
-def _duplicate_warning(app: App) -> str:
+def _duplicate_warning(app: App, toolset: str) -> str:
     return (
         f"Warning: with both the extension and a config entry, {app.title} lists every tool twice. "
-        f"Keep one: `pickclip-setup uninstall {app.name}` removes the entry."
+        f"Keep one: `pickclip-setup uninstall {app.name} --toolset {toolset}` removes the entry."
     )

@@ -18,7 +18,6 @@ _FULL = 20_000_000
 def build(folder: Path, source: str, wanted: Sequence[str], machine: Machine) -> None:
     """The tools' own progress and errors go to stderr."""
     python = str(program_in(folder, "python"))
-    requirement = f"pickclip[{','.join(wanted)}] @ {source}" if wanted else f"pickclip @ {source}"
     quiet = [] if sys.stderr.isatty() else ["--quiet"]
     if uv := extras.find_uv(machine):
         make = [uv, "venv", "--quiet", "--no-project", "--python", sys.executable, str(folder)]
@@ -26,7 +25,7 @@ def build(folder: Path, source: str, wanted: Sequence[str], machine: Machine) ->
     else:
         make = [sys.executable, "-P", "-m", "venv", str(folder)]
         fill = [python, "-P", "-m", "pip", "install", "--disable-pip-version-check"]
-    for command in (make, [*fill, *quiet, requirement]):
+    for command in (make, [*fill, *quiet, sources.requirement(source, wanted)]):
         if not subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, cwd=folder).returncode:
             continue
         if shutil.disk_usage(folder).free < _FULL:

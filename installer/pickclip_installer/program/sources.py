@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from pickclip_core.errors import PickclipError
@@ -41,9 +42,14 @@ def shown(source: str) -> str:
     return re.sub(r"(https?://)[^/@]+@", r"\1", source)
 
 
-def owners_commands(environment: Path, source: str | None) -> tuple[str, str, str]:
+def requirement(source: str, extras: Sequence[str]) -> str:
+    return f"pickclip[{','.join(extras)}] @ {source}" if extras else f"pickclip @ {source}"
+
+
+def owners_commands(environment: Path, source: str | None, extras: Sequence[str] = ()) -> tuple[str, str, str]:
     """The tool that made an environment, and its commands to upgrade and to remove Pickclip."""
-    known = f'"{shown(source)}"' if source else "SOURCE"
+    known = shown(source) if source else "SOURCE"
+    known = f'"{requirement(known, extras) if extras else known}"'
     if (environment / "uv-receipt.toml").exists():
         return "uv", f"uv tool install --reinstall {known}", "uv tool uninstall pickclip"
     if (environment / "pipx_metadata.json").exists():

@@ -12,7 +12,7 @@ from pickclip_installer import agents
 from pickclip_installer.changes.agent import RegisterAgent
 from pickclip_installer.changes.edits import PutEntry
 from pickclip_installer.clients import CLIENTS
-from pickclip_installer.doctor import agent, clipboard, data, keyring, registry, scopes
+from pickclip_installer.doctor import agent, clients, clipboard, data, keyring, registry, scopes
 from pickclip_installer.doctor.check_result import CheckResult
 from pickclip_installer.doctor.redaction import redact
 from pickclip_installer.entries.locations import Target
@@ -23,6 +23,16 @@ from pickclip_installer.program import bridge
 def test_before_any_install_it_says_what_to_do_and_creates_nothing(user):
     assert "pickclip-setup install" in user.setup("doctor", "--fix", status=1).stdout
     assert list(user.home.iterdir()) == []
+
+
+@pytest.mark.parametrize(("client", "is_fault"), [("claude-desktop", True), ("qoder", False)])
+def test_another_servers_url_is_a_fault_only_where_it_breaks_the_client(home, tmp_path, client, is_fault):
+    machine = Machine("linux", tmp_path, {}, tmp_path)
+    [location] = Target().locations([CLIENTS[client]], machine)
+    location.place.path.parent.mkdir(parents=True)
+    location.place.path.write_text('{"mcpServers": {"web": {"url": "https://example.invalid"}}}')
+    PutEntry(home, location, bridge.find_program()).apply()
+    assert any('"web"' in finding.message for finding in clients.check(home, machine)) == is_fault
 
 
 def test_an_entry_in_the_wrong_windows_folder_is_copied_no_wider(home, tmp_path):
