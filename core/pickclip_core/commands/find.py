@@ -74,7 +74,7 @@ def command(
     else:
         print_hits(page)
     if page.is_loose and page.hits:
-        say("No clip has all of the words. These have some of them.")
+        say("No clip has all of the words. These are the nearest.")
     if (page.is_loose or not page.hits) and (dashed := [word for word in words if re.match("--[a-z]", word)]):
         say(f"{dashed[0]} was taken as a word. `pickclip find --help` lists the options.")
     if page.has_more and not as_json and sys.stdout.isatty():

@@ -67,6 +67,7 @@ class History:
         self.home = home
         self.bodies = Bodies(connection, HISTORY.folder(home))
         self.with_hidden = with_hidden
+        self.since = since
         self.seen = "TRUE" if with_hidden else "NOT clips.hidden"
         if since is not None:
             self.seen += f" AND (clips.pinned OR clips.copied_at >= {since:f})"

@@ -147,7 +147,7 @@ def _matches(history: History, query: str, terms: list[words.Term], only: Condit
         if not (is_level := index.is_level()) and index.backlog() <= SMALL_BACKLOG:
             index.advance(most=2 * SMALL_BACKLOG)
             is_level = not index.backlog()
-        matcher = Matcher(index, only.and_(Condition(history.seen)), with_hidden=history.with_hidden, limit=limit)
+        matcher = Matcher(index, history, only, limit)
         found = matcher.as_typed(terms)
         if not is_level:
             found = Matches(list(dict.fromkeys(unindexed(index.revision) + found.ids)), found.needles)

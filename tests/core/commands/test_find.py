@@ -72,7 +72,7 @@ def test_a_cursor_gives_the_rest():
 def test_doubts_are_told_on_stderr():
     assert run("compose").stderr == ""
     told = run("compose", "--sinse", "2h").stderr
-    assert "These have some of them" in told and "--sinse was taken as a word" in told
+    assert "These are the nearest" in told and "--sinse was taken as a word" in told
     assert "a weekday" in run("--since", "soon", status=2).stderr
     assert "requires an argument" in run("docker", "--since", status=2).stderr
 

@@ -2,15 +2,19 @@
 
 The strictest reading that finds anything wins: every term as typed; every word, punctuation aside; every word, across
 one typo each; any of the words. Only the last needs counts over the history.
+
+The index also has the words of clips that are too old for the asker. No count, correction or rank may depend on those.
 """
 
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pickclip_core.history.search.index import HIDDEN, KEPT, SHOWN, Index
 from pickclip_core.history.search.typos import near
 from pickclip_core.history.search.words import Term
-from pickclip_core.history.store import Condition
+from pickclip_core.history.store import Condition, History
 
 POOL = 2000
 """Of more matches than this, the newest are ranked, with all that have a pin or a label."""
@@ -36,10 +40,13 @@ class Matches:
 
 
 class Matcher:
-    def __init__(self, index: Index, only: Condition, *, with_hidden: bool, limit: int) -> None:
+    def __init__(self, index: Index, history: History, only: Condition, limit: int) -> None:
+        """`history` is as the asker sees it."""
         self._db = index.db
-        self._only = only
-        self._tables = (SHOWN, HIDDEN) if with_hidden else (SHOWN,)
+        self._only = only.and_(Condition(history.seen))
+        self._tables = (SHOWN, HIDDEN) if history.with_hidden else (SHOWN,)
+        self._sees_every_age = history.since is None
+        self._of_seen = "" if self._sees_every_age else f"CROSS JOIN clips ON seq = matched.rowid AND {history.seen}"
         self._limit = limit
         self._has_left_out = False
         only.prepare(self._db)
@@ -65,15 +72,21 @@ class Matcher:
         known = [word for word in wanted if self._count(_prefix(word), 1)]
         readings = {word: [word] * (word in known) for word in wanted}
         for word in sorted((word for word in wanted if word not in known), key=len)[-_CORRECTED:]:
-            readings[word] = near(self._db, self._tables, word)
+            readings[word] = self._near(word)
         is_as_typed = known == [term.text for term in terms if term.parts]
         if not is_as_typed and all(readings.values()) and (found := self._with_all(readings, literals)).ids:
             return found
         if len(known) == len(wanted) <= _CORRECTED:  # the typo may have made another word
-            readings = {word: [word, *near(self._db, self._tables, word)] for word in wanted}
+            readings = {word: [word, *self._near(word)] for word in wanted}
             if any(each[1:] for each in readings.values()) and (found := self._with_all(readings, literals)).ids:
                 return found
         return self._with_any({word: [] if word in known else readings[word] for word in wanted}, literals)
+
+    def _near(self, word: str) -> list[str]:
+        def is_seen(guess: str, as_beginning: bool) -> bool:
+            return self._sees_every_age or bool(self._count(_prefix(guess) if as_beginning else f'"{guess}"', 1))
+
+        return near(self._db, self._tables, word, is_seen)
 
     def _with_all(self, readings: dict[str, list[str]], literals: list[str]) -> Matches:
         needles = [word for each in readings.values() for word in each]
@@ -91,12 +104,26 @@ class Matcher:
         if not telling:
             return Matches([], literals, is_loose=True)
         where = self._only.and_(_contains(literals, "(SELECT text FROM texts WHERE seq = clips.seq)"))
+        rows = self._by_bm25(telling, where) if self._sees_every_age else self._by_rarity(telling, where)
+        return Matches([row[-1] for row in sorted(rows)][: self._limit], stems + others + literals, is_loose=True)
+
+    def _by_bm25(self, pieces: list[str], where: Condition) -> list[tuple[float, int, str]]:
         rows: list[tuple[float, int, str]] = []
         for table in self._tables:
             sql = f"""SELECT rank, -seq, id FROM {table} CROSS JOIN clips ON seq = {table}.rowid
                 WHERE {table} MATCH ? AND {where.sql} ORDER BY rank LIMIT {self._limit:d}"""
-            rows += self._db.execute(sql, (_any(telling), *where.values))
-        return Matches([row[-1] for row in sorted(rows)][: self._limit], stems + others + literals, is_loose=True)
+            rows += self._db.execute(sql, (_any(pieces), *where.values))
+        return rows
+
+    def _by_rarity(self, pieces: list[str], where: Condition) -> list[tuple[float, int, str]]:
+        """Much as BM25, which would count a word's clips in all of the index."""
+        ranks: dict[tuple[int, str], float] = defaultdict(float)
+        sql = f"SELECT -seq, id, bulk FROM {SHOWN}(?) AS matched CROSS JOIN clips ON seq = matched.rowid WHERE "
+        for piece in pieces:
+            rows = list(self._db.execute(sql + where.sql, (piece, *where.values)))
+            for age, clip_id, bulk in rows:
+                ranks[age, clip_id] -= math.log(_COMMON / len(rows)) / (2 + bulk)
+        return [(rank, *clip) for clip, rank in ranks.items()]
 
     def _ranked(self, readings: Sequence[Sequence[str]], literals: list[str]) -> list[str]:
         """Clips in which a word begins with one reading of each term.
@@ -128,7 +155,7 @@ class Matcher:
 
     def _floor(self, table: str, expression: str) -> int:
         """Reading the texts of all of a common word's clips one by one is slower than the scan, which gets the rest."""
-        sql = f"SELECT rowid FROM {table} WHERE {table} MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET {_COMMON:d}"
+        sql = f"{self._seqs(table)} ORDER BY matched.rowid DESC LIMIT 1 OFFSET {_COMMON:d}"
         floor: int | None = self._db.execute(sql, (expression,)).get
         self._has_left_out |= floor is not None
         return _OLDEST if floor is None else floor
@@ -147,8 +174,12 @@ class Matcher:
         return [clip_id for (clip_id,) in self._db.execute(sql, where.values)]
 
     def _count(self, expression: str, most: int) -> int:
-        sql = "SELECT count(*) FROM (SELECT 1 FROM {0} WHERE {0} MATCH ? LIMIT {1:d})"
-        return sum(self._db.execute(sql.format(table, most), (expression,)).get for table in self._tables)
+        counts = (f"SELECT count(*) FROM ({self._seqs(table)} LIMIT {most:d})" for table in self._tables)
+        return sum(self._db.execute(sql, (expression,)).get for sql in counts)
+
+    def _seqs(self, table: str) -> str:
+        """A query for the clips that match an expression, of those that the asker may see."""
+        return f"SELECT matched.rowid FROM {table}(?) AS matched {self._of_seen}"
 
 
 def _contains(pieces: Sequence[str], text: str) -> Condition:

@@ -35,8 +35,13 @@ def save(home: Home, search: str, place: Place) -> str:
 
 
 def load(home: Home, cursor: str) -> Place:
+    """Several searches may have led to one cursor. With the revision of the latest, none of them skips a clip."""
+    places = []
     for name in ("cursors.new", "cursors.old"):
-        with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
-            places = dict(line.partition(" ")[::2] for line in (home.private / name).read_text().splitlines())
-            return Place(**json.loads(places[cursor]))
-    raise PickclipError("That cursor is unknown, or too old.", "Search again without it.")
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            for key, _, fields in (line.partition(" ") for line in (home.private / name).read_text().splitlines()):
+                if key == cursor:
+                    places.append(Place(**json.loads(fields)))
+    if not places:
+        raise PickclipError("That cursor is unknown, or too old.", "Search again without it.")
+    return max(places, key=lambda place: place.revision)

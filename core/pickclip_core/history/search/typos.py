@@ -1,6 +1,6 @@
 """The words of the index that a typed word may have been meant as."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import apsw
 
@@ -9,12 +9,16 @@ _MOST = 40
 _END = "\U0010ffff"
 
 
-def near(db: apsw.Connection, tables: Sequence[str], word: str) -> list[str]:
-    """Beginnings of words that are one letter, or one swap, away. A number with another digit is another number."""
+def near(db: apsw.Connection, tables: Sequence[str], word: str, is_seen: Callable[[str, bool], bool]) -> list[str]:
+    """Beginnings of words that are one letter, or one swap, away. A number with another digit is another number.
+
+    `is_seen` says whether a clip that the asker may see has such a word; its second argument, that a beginning will do.
+    """
     if len(word) < _SHORTEST or len(word) > 40 or sum(map(str.isalpha, word)) < _SHORTEST:
         return []
     found = {each for table in tables for each in _near(db, table, word)}
-    return sorted(each for each in found - {word} if _digits(each) == _digits(word))[:_MOST]
+    alike = (each for each in found - {word} if _digits(each) == _digits(word))
+    return sorted(each for each in alike if is_seen(each, len(each) > _SHORTEST))[:_MOST]
 
 
 def _near(db: apsw.Connection, table: str, word: str) -> Iterator[str]:
@@ -29,6 +33,8 @@ def _near(db: apsw.Connection, table: str, word: str) -> Iterator[str]:
         guesses = [head + tail, head + tail[:1] + letter + tail[1:]]
         # A slip stays within one alphabet, which lies within a few hundred code points.
         start, end = head + chr(max(ord(letter) - 64, 48)), head + chr(ord(letter) + 64)
+        if "\ud800" <= end[-1] <= "\udfff":  # no text holds a surrogate
+            end = head + "\ud7ff"
         if head and not first(head, head + _END):
             return
         while term := first(start, end):
