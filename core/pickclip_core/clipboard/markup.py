@@ -17,6 +17,9 @@ _STYLES = {
     *("color", "background-color", "font-family", "font-size", "font-style", "font-weight", "text-align"),
     *("text-decoration", "white-space", "border", "border-collapse", "padding", "margin"),
 }
+_TAGS = {"tfoot", "section", "main"}
+"""Kept, beside those that nh3 keeps."""
+_BARE_TAG = re.compile(r"<([\w-]++)[\w -]*>")
 _EMBEDDED_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp);", re.I)
 
 
@@ -53,13 +56,13 @@ def to_html(markdown: str) -> str:
     import nh3
     from markdown_it import MarkdownIt
 
-    def tag_or_text(tag: str) -> str:
-        """`List<String>` is text."""
-        bare = re.fullmatch(r"<(\w+)>", tag)
-        return html.escape(tag) if bare and bare[1].lower() not in {*nh3.ALLOWED_TAGS, "script", "style"} else tag
+    def tag_or_text(bare: re.Match[str]) -> str:
+        """`List<String>` and `<your name>` are text."""
+        return bare[0] if bare[1].lower() in {*nh3.ALLOWED_TAGS, *_TAGS, "script", "style"} else html.escape(bare[0])
 
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    parser.add_render_rule("html_inline", lambda renderer, tokens, at, *_: tag_or_text(tokens[at].content))
+    for rule in ("html_inline", "html_block"):
+        parser.add_render_rule(rule, lambda renderer, tokens, at, *_: _BARE_TAG.sub(tag_or_text, tokens[at].content))
     return str(parser.render(markdown))
 
 
@@ -81,14 +84,15 @@ def cleaned(markup: str, *, for_reading: bool, is_source: bool = False) -> str:
             return value if (is_address if for_reading else _EMBEDDED_IMAGE.match(value)) else None
         if attribute == "href":
             return None if re.sub(r"[\0- ]", "", value).lower().startswith("data:") else value
-        return None if attribute == "style" and re.search(r"url\(|expression|\\", value, re.I) else value
+        loads = attribute == "style" and re.search(r"url\(|expression|\\", value, re.I)
+        return None if loads or attribute == "cite" else value  # nh3 does not check the scheme of a `cite`
 
     # A spreadsheet's fragment may start within its table, and a parser drops rows that are outside of one.
     if (first := re.search(r"<(table|tr|td|th)[\s>]", markup, re.I)) and first[1].lower() != "table":
         markup = f"<table>{markup}</table>"
     return nh3.clean(
         markup,
-        tags=nh3.ALLOWED_TAGS - {"map", "area"} | {"tfoot", "section", "main"},
+        tags=nh3.ALLOWED_TAGS - {"map", "area"} | _TAGS,
         clean_content_tags={"script", "style", "title", "xml", "iframe", "noscript", "svg"},
         attributes={**nh3.ALLOWED_ATTRIBUTES, "*": {"style"}, "code": {"class"}},
         attribute_filter=kept,

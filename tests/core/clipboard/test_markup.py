@@ -59,6 +59,9 @@ def test_code_keeps_its_lines_in_the_plain_text():
 
 def test_angle_brackets_stay_text():
     assert markup.written_in("markdown", "a List<String> b").text == "a List<String> b"
+    assert markup.written_in("markdown", "Dear <first name>,\n\n<Your Name>").text.split() == (
+        ["Dear", "<first", "name>,", "<Your", "Name>"]
+    )
     assert markup.read_as("html", Text("a <b>")) == "<pre>a &lt;b&gt;</pre>"
 
 
@@ -67,7 +70,7 @@ def test_angle_brackets_stay_text():
     "active",
     [
         "<script>bad()</script>",
-        '<p onclick="bad()">a</p>',
+        '<p onclick="bad()">a</p><q cite="javascript:bad()">b</q>',
         '<a href=" javascript:bad()">a</a> <a href="da\tta:text/html,bad">b</a>',
         '<img src="https://bad.example/a.png" srcset="//bad.example/b 2x"><img src="//bad.example/c">',
         '<p style="background: url(https://bad.example/)">a</p><style>@import "bad";</style>',
