@@ -103,15 +103,14 @@ class Database:
 
     def remove(self, home: Home) -> None:
         """For a database that can be made again. Windows lets a file go only once nobody has it open."""
-        deadline = time.monotonic() + _BUSY_SECONDS
-        for suffix in (".db", ".db-wal", ".db-shm"):
-            while (file := self.path(home).with_suffix(suffix)).exists():
+        path, deadline = self.path(home), time.monotonic() + _BUSY_SECONDS
+        for suffix in (".db", ".db-wal"):  # a connection that stays open would keep the words, and their room
+            with contextlib.suppress(OSError):
+                os.truncate(path.with_suffix(suffix), 0)
+        for suffix in (".db-wal", ".db-shm", ".db"):  # once the last is gone, the others may be a new database's
+            while True:
                 try:
-                    if suffix != ".db-shm":  # a connection that stays open would keep the words, and their room
-                        os.truncate(file, 0)
-                    file.unlink()
-                    break
-                except FileNotFoundError:
+                    path.with_suffix(suffix).unlink(missing_ok=True)
                     break
                 except PermissionError:
                     if os.name != "nt" or time.monotonic() > deadline:

@@ -33,6 +33,7 @@ def wipe(connection: apsw.Connection) -> bool:
         with transaction(connection):
             if not os.path.getsize(connection.filename_wal):  # or somebody has written since the checkpoint
                 _zero_unallocated(connection)
+                connection.release_memory()  # its own cached pages still hold what was zeroed
                 # Any commit makes other connections drop their cached pages, which they could write back.
                 connection.pragma("user_version", connection.pragma("user_version"))
                 return True

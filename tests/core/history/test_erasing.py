@@ -44,8 +44,12 @@ def test_wiping_clears_the_gap_in_a_page_where_sqlite_may_leave_a_moved_row(home
             file.write(b"mark2x")
     with rows.open(home) as db:
         assert marks_on_disk(home) == {1, 2}
+        db.execute("SELECT * FROM rows LIMIT 1").fetchall()
         assert wiping.wipe(db)
         assert marks_on_disk(home) == {1}
+        db.execute("UPDATE rows SET text = replace(text, 'x', 'y') WHERE rowid = 1")  # the daemon reuses connections
+        assert marks_on_disk(home) == {1}
+        db.execute("UPDATE rows SET text = replace(text, 'y', 'x') WHERE rowid = 1")
         assert db.execute("SELECT text FROM rows").get == texts
         assert db.pragma("integrity_check") == "ok"
 

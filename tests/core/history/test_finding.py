@@ -16,7 +16,7 @@ from pickclip_core.history.store import open_history
 from pickclip_core.service import finding
 from pickclip_core.service.asker import Asker
 from pickclip_core.service.finding import Search
-from pickclip_core.settings import Settings
+from pickclip_core.settings import HISTORY_HOURS, Settings, change
 from pickclip_core.storage.home import Home
 from tests.support.user import eventually
 
@@ -103,7 +103,9 @@ def test_a_query_finds_its_clip_and_shows_where(sample, query, number):
     assert len(page.hits) == 1 or page.is_loose or query == "get_user"
 
 
-@pytest.mark.parametrize("query", ["zzzz", "20448214", '"world brave"', '"compose docker" build', "=>", "dxxker"])
+@pytest.mark.parametrize(
+    "query", ["zzzz", "20448214", '"world brave"', '"compose docker" build', "=>", "dxxker", "\ud7fb" * 4]
+)
 def test_a_query_finds_nothing(sample, query):
     assert found(sample, query) == []
 
@@ -116,7 +118,7 @@ def test_nothing_typed_is_an_error(sample, query):
             for reading in (matching.Matcher.as_typed, matching.Matcher.loosely):
                 index.with_index(
                     history,
-                    lambda it: reading(matching.Matcher(it, Search().condition(), with_hidden=True, limit=5), terms),  # noqa: B023
+                    lambda it: reading(matching.Matcher(it, history, Search().condition(), 5), terms),  # noqa: B023
                 )
     assert all(hit.excerpt for hit in finding.find(you(sample), Search(query), 5).hits)
 
@@ -180,6 +182,17 @@ def test_paging_neither_skips_nor_repeats_while_copies_arrive(home, query):
         finding.find(tool(home), Search(query), 4, "../settings.json")
 
 
+def test_an_older_search_with_the_same_first_clips_makes_a_newer_one_skip_nothing(home):
+    *_, first, second = add(home, "old", "pin one", "pin two")
+    for clip in (first, second):
+        mark(home, clip, pinned=True)
+    older = finding.find(tool(home), Search(), 1).summary(home)
+    add(home, "new")
+    newer = finding.find(tool(home), Search(), 2).summary(home)
+    finding.find(tool(home), Search(), 1, older["nextCursor"]).summary(home)
+    assert [hit.excerpt for hit in finding.find(tool(home), Search(), 9, newer["nextCursor"]).hits] == ["new", "old"]
+
+
 def test_cursors_take_a_bounded_room_and_the_oldest_end(home, monkeypatch):
     monkeypatch.setattr(paging, "KEPT_BYTES", 200)
     cursors = [paging.save(home, "query", paging.Place(number, [str(number)])) for number in range(50)]
@@ -202,6 +215,20 @@ def test_a_hidden_clip_changes_nothing_that_an_ai_tool_is_told(home):
     mark(home, add(home, "alpha zebra")[0], hidden=True)
     assert answers() == before
     assert found(home, "alpha zebar", you) == ["alpha zebra"]
+
+
+def test_a_clip_from_before_the_history_hours_changes_nothing_that_an_ai_tool_is_told(home):
+    change(home, HISTORY_HOURS, 1)
+    add(home, "alpha one", "beta two", "alpha three", "swordfish recipe", "swordfish alpha", "planet")
+    queries = ("swordfisk", "alhpa swordfisk", "alpha beta", "plam", "zebra one", "zebar one", "recipe two zebra")
+
+    def answers():
+        return [finding.find(tool(home), Search(query), 9).summary(home) for query in queries]
+
+    before = answers()
+    assert [item["preview"] for item in before[2]["items"]][:2] == ["beta two", "swordfish alpha"]
+    add(home, *(f"beta swordfisk zebra plan {number}" for number in range(30)), at=1000)
+    assert answers() == before
 
 
 def test_deleted_clips_leave_no_word_in_any_file(home):
@@ -236,6 +263,15 @@ def test_a_damaged_index_is_built_again(home, harm):
     finding.index_all(home)
     INDEX.path(home).write_bytes(harm(INDEX.path(home).read_bytes()))
     assert found(home, "dokcer") == ["docker compose"]
+
+
+def test_the_journal_of_an_index_that_was_removed_by_hand_keeps_no_word(home):
+    (clip,) = add(home, "zanzibar")
+    with INDEX.reusing(home):
+        assert found(home, "zanzibar")
+        INDEX.path(home).unlink()
+        assert erasing.erase(home, [clip.id]) is None
+        assert b"zanzibar" not in on_disk(home)
 
 
 def test_the_index_of_another_history_is_not_used(home):

@@ -176,7 +176,7 @@ def purge(history: History) -> bool:
 
     gone = history.position()[2]
     try:
-        is_clean = not INDEX.path(history.home).exists() or with_index(history, take_out)
+        is_clean = INDEX.path(history.home).exists() and with_index(history, take_out)  # else a journal may be left
     except (PickclipError, OSError):  # on a full disk, for one
         is_clean = False
     if not is_clean:
