@@ -228,6 +228,7 @@ def test_sync_is_turned_on_used_and_turned_off(page, qtbot, session, tmp_path):
     press(qtbot, sync, "Sync now")
     qtbot.waitUntil(lambda: "Sent 0 clips" in sync.state.note.text())
     assert (tmp_path / "cloud" / "From phone").is_dir()
+    (tmp_path / "cloud").rename(tmp_path / "unplugged")
     press(qtbot, sync, "Turn off…")
     answer(qtbot, sync, "Turn off")
-    qtbot.waitUntil(sync.form.isVisible)
+    qtbot.waitUntil(lambda: sync.form.isVisible() and "is missing" in sync.starting.note.text())

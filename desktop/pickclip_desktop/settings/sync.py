@@ -112,8 +112,12 @@ class SyncPage(DeclaredPage):
         self._jobs[self.phone_row].run("", lambda: syncing.switch_phone(self.session.home, is_on), lambda _: "")
 
     def _ask_to_disable(self) -> None:
+        def warn(warnings: list[str]) -> str:
+            self.starting.note.say(" ".join(warnings), "error")  # the row that is shown from now on
+            return ""
+
         def disable() -> None:
-            self._jobs[self.stopping].run("Turning off…", lambda: syncing.disable(self.session.home), lambda _: "")
+            self._jobs[self.stopping].run("Turning off…", lambda: syncing.disable(self.session.home), warn)
 
         self.state.note.say()
         detail = "This computer's clips leave the folder, and its key is forgotten. No history loses a clip."
