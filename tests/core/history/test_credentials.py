@@ -87,6 +87,14 @@ PLACED = [
     Authorization: Bearer {A40}
     authorization: token {H40}
     Authorization: Basic {A30}==
+    Authorization: Client-ID {A40}
+    Authorization: Zoho-oauthtoken 1000.{H32}.{H32}
+    postgres://app:{A9}/{A9}@db/shop
+    API_KEY_WEATHER={H32}
+    API_KEYS={A32},{A32}
+    PASSWORD_DB={A16}
+    Secret access key\n{A40}
+    User: ann\nPassword:\n{A16}
     curl -H 'X-API-Key: {H32}' https://api.test/
     curl -s https://api.test/ -u ann:{A14}
     {"headers": {"Authorization": "Bearer {A32}"}}
@@ -177,6 +185,18 @@ HARMLESS = r"""
     order id: 4539148803436467
     0.4539148803436467
     DE89 4539 1488 0343 6467 00
+    TOKEN_ID={A24}
+    SECRET_SHA256={H64}
+    {H40} Refresh the token\n{H40} Start
+    Authorization: required for every_request_2024
+    docker://alpine:3.19@sha256:{H64}
+    http://localhost:3000/{A20}@2x.png
+    docker run --name mysql -p3306:3306 mysql
+    find /var/lib/mysql -name '*.ibd' -print
+    signingkey = {H16}
+    Cache restored from key: Linux-node-{H64}
+    Boarding pass: LH1234FRA
+    pwd: C:\Users\ann2024
     """.strip().splitlines()
 
 

@@ -6,8 +6,8 @@ from pickclip_core.history.credentials.values import is_password, is_random
 
 _WEBHOOK = "a webhook link"
 _PASSWORD = "a password in a command"
-_ARGUMENT = r"""["']?([^\s"']{4,200})"""
-_USER_AND_PASSWORD = re.compile(r"""://([^\s:/?#"<>]{0,100}+):([^\s/"]{3,300})@[\w\[$<{]""")
+_ARGUMENT = r"""(?![\d.]++:[\d:]++\s)["']?([^\s"']{4,200})"""  # but not Docker's ports
+_USER_AND_PASSWORD = re.compile(r"""://([^\s:/?#"<>]{0,100}+):([^\s/"]{3,300})@(?!sha256:)[\w\[$<{]""")
 # A reason, and a pattern that starts with a literal and whose group has to be random.
 _RANDOM = [
     (reason, re.compile(pattern, re.ASCII))
@@ -17,6 +17,7 @@ _RANDOM = [
             r"otpauth(?:-migration)?://[^?\n:]{1,99}+(?::[^?\n:]{0,99}+)?\?"
             r"(?:[^\s&:]{1,99}+&){0,8}(?:secret|data)=([\w%+/]{10,})",
         ),
+        ("a password in a URL", r"://[\w.-]{1,100}+:(?!\d*+/)([A-Za-z0-9+/=]{12,100}+)@\w"),  # with a bare slash
         ("a token in a URL", r"://(?=[A-Za-z_-]{0,40}+\d)([A-Za-z0-9]{20,200}+)(?::|:x-oauth-basic)?@\w"),
         (_WEBHOOK, r"hooks\.slack(?:-gov)?\.com/(?:services|workflows|triggers)/(?:\w{1,30}/){1,3}(\w{16,})"),
         (_WEBHOOK, r"/api/(?:v\d+/)?webhooks/\d{5,22}/([\w-]{24,})"),  # Discord
@@ -42,7 +43,7 @@ _PASSWORDS = [
             r"""curl\b(?:(?!curl)[^\n]|\n(?<=\\\n)){0,600}?\s"""
             r"""(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,80}+:(?!//)([^\s"']{4,200})""",
         ),
-        (_PASSWORD, r"mysql\w{0,6} (?:(?!mysql)[^\n|;]){0,200}?(?<= )-p" + _ARGUMENT),
+        (_PASSWORD, r"mysql\w{0,6} (?:(?!mysql)[^\n|;]){0,200}?(?<= )-p(?!(?:rint[0f]?|erm|rune|ath)\b)" + _ARGUMENT),
         (_PASSWORD, r"sshpass -p ?" + _ARGUMENT),
         (_PASSWORD, r"redis-cli (?:(?!redis-cli)[^\n|;]){0,200}?(?<= )-a " + _ARGUMENT),
         (_PASSWORD, r"login (?:(?!login)[^\n|;]){0,200}?(?<= )-p (?=\S{8})(?=\S{0,40}[\dA-Z])" + _ARGUMENT),

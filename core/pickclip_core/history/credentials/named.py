@@ -7,7 +7,7 @@ from pickclip_core.history.credentials.values import is_password, is_random, is_
 
 # Searched in lower case. The value is only looked at, since its end may hold the next name.
 _NAMED = re.compile(
-    r"""(?P<word>pass(?P<chosen>word|wd|phrase|wort|)|pwd?|psk|pat|secret|token|key|auth(?:orization|)
+    r"""(?P<word>pass(?P<chosen>word|wd|phrase|wort|)|pwd?|psk|pat|secret|token|key|auth(?P<header>orization)?
         |cred(?:entials?|s)|bearer|cookie|sess(?:ion_?id|ion|id))
     (?:[_.-]?(?:base|value|data|string|plain|prod|production|live|dev|staging|test|old|new|b64|base64|hex|v?\d))?+
     (?:(?P<given>
@@ -15,17 +15,25 @@ _NAMED = re.compile(
         | ["'],[ ]?(?=["'][^"']{8,400}+["'](?:[ ]?[)\]]|,[ ]?(?!["' ]))) | \((?=["']) | >(?=[^<>]{8,4000}+</)
         | ["']?,?\s{1,40}+["']?value["']?[ ]?[:=][ ]?
       )
-      | :?[ ]?[|>]?-?\r?\n[ \t]{1,40}+ | [ ]is:?[ ] | [ \t]{1,40}+ | %3d | %20
+      | :?[ ]?[|>]?-?\r?\n[ \t]{1,40}+ | (?P<below>:?(?:\r?\n){1,2}+)
+      | [ ]is:?[ ] | [ \t]{1,40}+ | %3d | %20
     )
     (?=(?:[bfru@]?(?P<quote>["'`]))?+
-       (?P<scheme>(?:bearer|basic|token|bot|ssws|api-?key|key|oauth|splunk|geniekey|negotiate|ntlm)(?:[ ]|%20))?+
+       (?P<scheme>(?(header)[a-z][a-z-]{1,24}+|(?:bearer|basic|token|bot|ssws|api-?key|key|oauth))(?:[ ]++|%20))?+
        (?(chosen)|(?![a-z_.-]{0,11}+(?:[\s"'`,;]|$)))  # a short word, which most values in code are
        (?P<value>[^\s"'`]{8,160}+))""",
     re.ASCII | re.VERBOSE,
 )
+# In a variable such as TOKEN_GITHUB, the end says whose secret it is, unless it names something about the secret.
+_OWNER = re.compile(
+    r"(TOKEN|SECRET|PASSWORD|API_?KEY)(?:S|(?:_(?!(?:KEY|ID|UUID|NAME|ARN|REF|HASH|SHA|MD|DIGEST|CHECKSUM|FINGERPRINT"
+    r"|ADDR|ADDRESS|MINT|CONTRACT|PUBLIC|VERSION|PREFIX|CHARS|ALPHABET|PATTERN|REGEX|RE|FORMAT|FILE|PATH|DIR)S?(?![A-Z]))"
+    r"""[A-Z0-9]{1,20}+){1,3}+)(?=["']? ?[=:])"""
+)
 _NOT_SECRET = re.compile(
     r"(?:(?<![a-z])(?:by|com|no|row|s3)|public|pub|publishable|page|next|continuation|pagination|cursor|sync|idempotency|request|cache|primary|foreign"
     r"|partition|sort|object|site|gpg|pgp|host|dedup|hashed|commit|kms|project|issue|lookup|index)[_.-]?$"
+    r"|(?:boarding|day|season) $"
 )
 _SECRET_KEY = re.compile(
     r"(?:api|access|secret|private|priv|account|auth|signing|encryption|master|licen[cs]e|subscription|app|application"
@@ -36,21 +44,23 @@ _CODE = re.compile(
     r"[\w.:>$?!&*@-]*(?:[(\[{<][\w.,=*$()\[\]<>:+-]*[)\]}>(\[,][;,:.\w]*|[(\[{])$|[a-z_][a-z0-9_.]{3,}[(\[]"
 )
 _LOCATION = re.compile(
-    r"[a-z][a-z0-9+]*://|arn:|[~.]{0,2}/[a-z._-]{2,}/|[~.]{1,2}/|[A-Z]:[\\/]|[a-z_-]{3,}/[a-z0-9_.-]{2,}(?:/|$)"
+    r"[a-z][a-z0-9+]*://|arn:|[~.]{0,2}/[a-z._-]{2,}/|[~.]{1,2}/|[A-Z]:(?:/|$)|[a-z_-]{3,}/[a-z0-9_.-]{2,}(?:/|$)"
     r"|.*\.(?:pem|key|json|txt|ya?ml|p12|pub|crt|gpg|asc|js|py|png|jpg|com|env)$"
-    r"|pk_(?:live|test)_|0x[0-9a-fA-F]{40}$|(?i:sha\d{1,3}|md5)[:-]|\d{4}-\d\d-\d\d|[\^~v=<>]{0,2}\d+\.\d+"
+    r"|pk_(?:live|test)_|0x[0-9a-fA-F]{40}$|(?i:sha\d{1,3}|md5)[:-]|\d{4}-\d\d-\d\d|[\^~v=<>]{0,2}\d+\.\d++(?!\w{9})"
 )
 _WORD = r"(?:[a-z]++|[A-Z][a-z]++|[A-Z]++(?![a-z]))"
 _NAME = re.compile(rf"[_.:*&@-]{{0,2}}(?:(?:{_WORD}{{1,5}}+\d{{0,4}}+[a-z]?|\d{{1,8}}+)(?:[_.:/=>?-]++|$)){{2,}}+$")
 _TYPE_NAME = re.compile(r"(?:Key|Token|Secret|Password)s?(?:[A-Z][a-z]{3,})?$")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _GENERATED = re.compile(r"[A-Za-z0-9+/]{8}")
-_MIXED = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[\w+/=-]{24,}$")
+_MIXED = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?!.*-[0-9a-f]{32,}$)[\w+/=-]{24,}$")
+_GIT_KEY_ID = re.compile(r"signingkey[ =]+(?:0x)?(?:[0-9a-f]{16}|[0-9a-f]{40})\b")
 _PASSWORD_WORDS = {"password", "passwd", "passphrase", "passwort", "pass", "pwd", "pw"}
 _WHOLE_WORDS = {"pass", "pw", "pat", "psk", "key"}  # these end other words too
 
 
 def find(text: str) -> str | None:
+    text = _OWNER.sub(r"\1", text)
     lower = text.encode(errors="replace").lower().decode()  # unlike str.lower, this keeps every position
     position = 0
     while match := _NAMED.search(lower, position):
@@ -67,6 +77,10 @@ def _judge(text: str, match: re.Match[str], value: str, first: str) -> str | Non
     if len(first) < 8 and len(value) > 64:
         return None
     before = text[max(match.start() - 16, 0) : match.start()]
+    if match["below"] and "\n" not in before and match.start() > 16:  # the end of a sentence, not a label
+        return None
+    if _GIT_KEY_ID.match(match.string, match.start() - len("signing")):
+        return None
     found: object
     if word in _PASSWORD_WORDS:
         if text.startswith("PASS: ", match.start()) and not before.endswith("_"):  # a test runner's verdict
