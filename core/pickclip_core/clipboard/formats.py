@@ -8,7 +8,7 @@ import contextlib
 import json
 import re
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pickclip_core.clipboard import file_lists, images, origins
 from pickclip_core.clipboard.backend import MAX_IMAGE_BYTES, MAX_TEXT_BYTES, Offer, UnreadableCopyError
@@ -87,6 +87,7 @@ def make_offer(formats: Formats, offered: Collection[str], fetch: Fetch, source_
 
     page = address(origins.CHROMIUM, origins.MAX_BYTES)
     spellings = {_usual_spelling(name): name for name in sorted(offered)}
+    formats = replace(formats, text={**formats.text, **_other_charsets(spellings)})
     return Offer(
         lambda: read_content(formats, spellings, lambda name, limit: fetch(spellings[name], limit)),
         origins.extension_at(page or "") or source_app,
@@ -100,6 +101,17 @@ def _usual_spelling(name: str) -> str:
     if not found:
         return name
     return "text/plain;charset=utf-8" if found[1] == "plain" and found[2] else f"text/{found[1]}"
+
+
+def _other_charsets(names: Collection[str]) -> dict[str, str]:
+    """Those of plain text in a charset that Python knows, each with its codec."""
+    known = {}
+    for name in names:
+        if found := re.fullmatch(r'text/plain\s*;\s*charset="?([\w-]+)"?;?', name, re.IGNORECASE):
+            with contextlib.suppress(LookupError, UnicodeError):
+                b" ".decode(found[1], "replace")
+                known[name] = found[1]
+    return known
 
 
 def read_content(formats: Formats, offered: Collection[str], fetch: Fetch) -> Content | None:

@@ -65,7 +65,7 @@ def test_the_address_is_kept_if_the_image_cannot_be_had(png):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems have no MIME types")
 @pytest.mark.parametrize("driver", [X11Driver, WaylandDriver])
-def test_utf8_is_known_in_any_spelling_and_beats_latin_1(monkeypatch, driver):
+def test_text_is_known_in_any_spelling_and_charset_and_utf8_comes_first(monkeypatch, driver):
     with contextlib.ExitStack() as stack:
         desktop = driver(monkeypatch, stack)
         backend = desktop.open()
@@ -74,3 +74,9 @@ def test_utf8_is_known_in_any_spelling_and_beats_latin_1(monkeypatch, driver):
             assert backend.next_offer(5).read() == Text("café 茶")
         desktop.server.copy_many({"STRING": b"caf\xe9"})
         assert backend.next_offer(5).read() == Text("café")
+        for charset in ("ISO-8859-1", "utf-16"):
+            unknown = {"text/plain;charset=base64": b"?", "text/plain;charset=klingon": b"?"}
+            desktop.server.copy_many(unknown | {f"text/plain;charset={charset}": "café".encode(charset)})
+            assert backend.next_offer(5).read() == Text("café")
+        desktop.server.copy_many({"UTF8_STRING": b"tea", "text/html;charset=UTF-8": b"<b>tea</b>"})
+        assert backend.next_offer(5).read() == Text("tea", "<b>tea</b>")

@@ -51,11 +51,10 @@ class Reader:
         """The copy's formats and markers, or at least those that we know."""
         data = self.fetch(change, "TARGETS", _MAX_TARGETS_BYTES) or b""
         atoms = memoryview(data[: len(data) // 4 * 4]).cast("I")
-        # The name of UTF-8 text has many spellings. Each unknown name costs a round trip, the first time.
-        if self._connection.atom("UTF8_STRING") not in atoms:
-            for atom in set(atoms[:_MAX_NAMES_ASKED]) - self._names.keys():
-                with contextlib.suppress(Xlib.error.XError):
-                    self._names[atom] = self._connection.display.get_atom_name(atom)
+        # A MIME type has many spellings. Each unknown name costs a round trip, the first time.
+        for atom in set(atoms[:_MAX_NAMES_ASKED]) - self._names.keys():
+            with contextlib.suppress(Xlib.error.XError):
+                self._names[atom] = self._connection.display.get_atom_name(atom)
         return {self._names[atom] for atom in atoms if atom in self._names}
 
     def fetch(self, change: Change, target: str, limit: int) -> bytes | None:
