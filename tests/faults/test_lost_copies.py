@@ -20,6 +20,7 @@ from pickclip_core.clipboard.watch import Copy
 from pickclip_core.daemon.control import events, route
 from pickclip_core.history import recorder
 from pickclip_core.history.store import open_history
+from pickclip_core.storage.database import DamagedDatabaseError
 from tests.support.bridge import Bridge
 from tests.support.pictures import noise
 from tests.support.user import SCRIPTS, eventually
@@ -105,6 +106,31 @@ def test_the_queue_gives_up_its_oldest_copies_at_its_bound_and_says_so(home, mon
 
 
 @pytest.mark.timeout(300)
+def saved_by_a_recorder(home, copy, prepare):
+    queue = recorder.Recorder(home, lambda copy: None, lambda: None)
+    prepare(queue)
+    queue.record(copy)
+    queue.close()
+    with open_history(home) as history:
+        return [clip.preview for clip in history.recent(9)]
+
+
+def test_a_copy_that_is_being_scanned_during_a_clear_is_cleared_too(home, monkeypatch):
+    def clear_while_scanning(queue):
+        monkeypatch.setattr(recorder.hiding, "reason_for", lambda *_: queue.forget_before(time.time() + 1))
+
+    assert saved_by_a_recorder(home, Copy(Text("before the clear")), clear_while_scanning) == []
+
+
+def test_a_copy_moves_to_the_new_history_if_damage_shows_just_after_it_was_saved(home, monkeypatch):
+    def trim(*_):
+        monkeypatch.setattr(recorder.retention, "trim", lambda *_: 0)
+        raise DamagedDatabaseError(home.private)
+
+    monkeypatch.setattr(recorder.retention, "trim", trim)
+    assert saved_by_a_recorder(home, Copy(Text("kept")), lambda queue: None) == ["kept"]
+
+
 def test_a_large_photo_is_kept_as_it_came_and_converted_when_asked(user, xserver, desk, tmp_path):
     PIL.Image.open(io.BytesIO(noise(600, 400))).resize((6000, 4000)).save(file := io.BytesIO(), "JPEG")
     xserver.copy(photo := file.getvalue(), "image/jpeg")

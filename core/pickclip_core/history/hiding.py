@@ -1,13 +1,28 @@
 """Which clips are hidden from AI tools without the person's asking, and why."""
 
+import contextlib
+import json
+import sys
+
 from pickclip_core.clipboard.content import Content
 from pickclip_core.history.credentials import why_secret
 from pickclip_core.settings import HIDE_CREDENTIALS, Settings
+from pickclip_core.system import children
+
+_LONG_TEXT = 250_000
+"""A longer one is scanned in a child: no other thread runs during a search, so the daemon would miss copies."""
+_CHILD_SECONDS = 120
 
 
 def reason_for(content: Content, settings: Settings) -> str | None:
     """What the content holds, if that hides it."""
-    return why_secret(content.searchable) if settings[HIDE_CREDENTIALS] else None
+    if not settings[HIDE_CREDENTIALS]:
+        return None
+    if len(text := content.searchable) > _LONG_TEXT:
+        with contextlib.suppress(OSError, ValueError):  # a child that fails must not leave the text unchecked
+            child = children.run(children.python(__name__), text.encode(), timeout=_CHILD_SECONDS)
+            return str(reason) if (reason := json.loads(child.stdout)) else None
+    return why_secret(text)
 
 
 def judge_stored(content: Content, settings: Settings, *, hidden: bool) -> tuple[bool, str | None, bool]:
@@ -17,3 +32,7 @@ def judge_stored(content: Content, settings: Settings, *, hidden: bool) -> tuple
     from pickclip_core.history.first_rules import would_have_hidden
 
     return (False, None, True) if not hidden and would_have_hidden(content.searchable) else (True, reason, False)
+
+
+if __name__ == "__main__":
+    json.dump(why_secret(sys.stdin.buffer.read().decode()), sys.stdout)

@@ -8,6 +8,9 @@ from pickclip_core.history import skip_marker
 from pickclip_core.storage.documents import DamagedFileError, Document
 from pickclip_core.storage.home import Home
 
+_LATEST = 32e9
+"""Near the year 3000, where Windows' `localtime` ends."""
+
 
 def pause(home: Home, seconds: float | None) -> None:
     home.create()
@@ -29,7 +32,7 @@ def paused_until(home: Home) -> float | None:
     until = document.read().get("until", "")
     if until == "" and not document.path.exists():  # resumed just now
         return None
-    if until is None:
+    if until is None or (isinstance(until, int | float) and abs(until) > _LATEST):
         return math.inf
     if isinstance(until, bool) or not isinstance(until, int | float) or math.isnan(until):
         raise DamagedFileError(document.path, '"until" must be a time')

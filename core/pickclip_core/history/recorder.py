@@ -122,6 +122,8 @@ class Recorder:
                 self._save(copy)
             except DamagedDatabaseError:
                 self._start_afresh()
+                if copy:
+                    copy.clip_id = None  # if it was saved, that was in the old file
                 self._save(copy)
         except UnreadableCopyError as error:
             self._pass_over(copy, f"Pickclip could not read the current copy. {error}")
@@ -155,6 +157,8 @@ class Recorder:
                 copy.clip_id = known.id if known else None
                 return False
             hidden = hiding.reason_for(content, settings)
+            if not copy.is_waiting:  # the history was cleared meanwhile
+                return False
             clip = history.add(content, copy.source_app, hidden=hidden, at=copy.copied_at, source_url=copy.source_url)
             copy.clip_id = clip.id
             retention.trim(history, settings)

@@ -81,12 +81,15 @@ class History:
         at: float | None = None,
         source_url: str | None = None,
     ) -> Clip:
-        """Put a copy on top. Known content keeps its id, pin, label and hidden flag. `hidden` may be the reason."""
+        """Put a copy on top. Known content keeps its id, pin, label and hidden flag.
+
+        `hidden` may be a rule's reason, which also hides known content unless the person has unhidden it.
+        """
         at = time.time() if at is None else at
+        reason = hidden if isinstance(hidden, str) else None
         with self.transaction():
             known = self.matching(content)
             if known is None:
-                reason = hidden if isinstance(hidden, str) else None
                 marks = Marks(_new_id(), at, False, bool(hidden), None, source_app, reason, False, source_url, None)
                 self._insert(content, marks, seq="NULL")
                 return self.get(marks.id)
@@ -95,6 +98,8 @@ class History:
                 " source_app = coalesce(?, source_app), source_url = coalesce(?, source_url) WHERE id = ?",
                 (at, source_app, source_url, known.id),
             )
+            if reason and not (known.hidden or known.unhidden):
+                self.mark(known, hidden=True, hidden_reason=reason)
             # A plain copy of the same words leaves the formatting that an earlier copy had.
             if content.is_rich or not self.bodies.is_whole(known.id):
                 self.bodies.put(known.id, content.parts())

@@ -1,6 +1,7 @@
 import contextlib
 import io
 import json
+import math
 import random
 import string
 
@@ -9,6 +10,7 @@ import pytest
 
 from pickclip_core import settings
 from pickclip_core.clipboard.content import Text
+from pickclip_core.history import hiding, pausing
 from pickclip_core.history.schema import HISTORY
 from pickclip_core.history.store import open_history
 from pickclip_core.service import archive, clips
@@ -81,12 +83,34 @@ def test_an_export_from_where_nothing_is_hidden_gets_this_computers_rules(home, 
     assert by_text(home)[URL].hidden
 
 
+@pytest.mark.parametrize("unhidden", [False, True])
+def test_copying_a_visible_secret_again_hides_it_unless_the_person_unhid_it(home, unhidden):
+    with open_history(home) as history:
+        history.mark(history.add(Text(TOKEN)), unhidden=unhidden)
+        again = history.add(Text(TOKEN), hidden="a token")
+    assert again.hidden_note == (None if unhidden else "hidden: a token")
+
+
+def test_a_long_text_is_scanned_in_a_child_and_here_if_that_fails(home, monkeypatch):
+    prose, rules = "naïve words\n" * 25_000, settings.Settings(home)
+    monkeypatch.setattr(hiding, "why_secret", lambda text: "scanned here")
+    assert hiding.reason_for(Text(prose + TOKEN), rules) == "a GitHub token"
+    assert hiding.reason_for(Text(prose), rules) is None
+    monkeypatch.setattr(hiding.children, "python", lambda module: [str(home.root / "missing")])
+    assert hiding.reason_for(Text(prose), rules) == "scanned here"
+
+
 def test_the_person_is_told_why_and_the_listing_is_masked(user):
     assert "holds a GitHub" in user.pickclip("copy", TOKEN).stderr
     for listing in (user.pickclip("history").stdout, user.pickclip("search", "ghp_").stdout):
         assert "[hidden: a GitHub" in listing and "••••" in listing and RANDOM not in listing
     (clip,) = user.history()
     assert clip["preview"] == user.pickclip("show", clip["id"]).stdout == TOKEN
+
+
+def test_a_pause_that_outlasts_the_calendar_has_no_end(home):
+    pausing.pause(home, 1e300)
+    assert pausing.paused_until(home) == math.inf
 
 
 def test_putting_a_clip_back_keeps_the_app_that_it_came_from(user):
