@@ -7,20 +7,19 @@ from typing import Literal
 
 _MAYBE_MANY_MARKS = re.compile(r"[^\w\x00-\u02ff]{32,}")
 """No combining mark is a word character, nor is any character that decomposes to marks alone."""
+_PIECE = re.compile(r".{1,8192}[^\x00-\x7f\u4e00-\u9fff]*", re.DOTALL)
+"""No other thread runs during one call to `re` or `unicodedata`, so a long text is taken in pieces.
+Each ends before an ASCII or Han character, which never combines with what precedes it."""
 
 
 def fold(text: str) -> str:
     """Case-folded and NFC, so that `STRASSE` meets `Straße` and both spellings of `é` meet."""
-    folded = normalize("NFD", text).casefold()
-    # Turkish İ folds to an i with a second dot, which nobody types.
-    return normalize("NFC", folded.replace("i\u0307", "i"))
+    return text.lower() if text.isascii() else "".join(_folded(piece[0]) for piece in _PIECE.finditer(text))
 
 
 def searchable(text: str) -> str:
     """Folded, and without the accents of Latin, Greek and Cyrillic letters. Other scripts' marks tell words apart."""
-    if text.isascii():
-        return text.lower()
-    return normalize("NFC", re.sub("[\u0300-\u036f]", "", normalize("NFD", fold(text))))
+    return text.lower() if text.isascii() else "".join(_unaccented(piece[0]) for piece in _PIECE.finditer(text))
 
 
 def normalize(form: Literal["NFC", "NFD"], text: str) -> str:
@@ -28,6 +27,15 @@ def normalize(form: Literal["NFC", "NFD"], text: str) -> str:
     if not text.isascii() and not unicodedata.is_normalized("NFD", text):
         text = _MAYBE_MANY_MARKS.sub(_in_canonical_order, text)
     return unicodedata.normalize(form, text)
+
+
+def _folded(text: str) -> str:
+    # Turkish İ folds to an i with a second dot, which nobody types.
+    return normalize("NFC", normalize("NFD", text).casefold().replace("i\u0307", "i"))
+
+
+def _unaccented(text: str) -> str:
+    return normalize("NFC", re.sub("[\u0300-\u036f]", "", normalize("NFD", _folded(text))))
 
 
 def _in_canonical_order(run: re.Match[str]) -> str:

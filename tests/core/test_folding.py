@@ -31,6 +31,15 @@ def test_a_long_run_of_marks_reaches_the_insertion_sort_in_order(unit, monkeypat
     assert max(disorder) <= 1
 
 
+@pytest.mark.parametrize(
+    "unit", ["é", "e\u0301", "İ", "I\u0307", "\u1112\u1161\u11ab", "漢\u0316\u0301", "=\u0338", "ß"]
+)
+def test_a_long_text_folds_as_its_words_do(unit):
+    for fold in (folding.fold, folding.searchable):
+        for start in ("", "a", "aa"):
+            assert fold(start + unit * 9000) == start + fold(unit) * 9000
+
+
 def test_every_character_that_can_lengthen_a_run_of_marks_is_looked_for():
     characters = map(chr, range(sys.maxunicode + 1))
     marks = "".join(each for each in characters if unicodedata.combining(unicodedata.normalize("NFD", each)[0]))

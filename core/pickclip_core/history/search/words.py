@@ -9,6 +9,8 @@ MAX_TERMS = 32
 """Of a query that is longer, as a pasted one may be, the start is enough."""
 
 _WORD = re.compile(r"[^\W_]+")
+_RUN_OF_WORDS = re.compile(r"\S.{0,8192}\S*", re.DOTALL)
+"""No other thread runs during one `split`, so a long text is taken in runs."""
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _HAS_HUMP = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]")
 _UNSPACED = re.compile(
@@ -20,7 +22,7 @@ _TERM = re.compile(r'(?<!\S)["“”„]([^"“”]*[^"“”\s][^"“”]*)(?:[
 
 def flat(text: str) -> str:
     """What a piece of a query is looked for in."""
-    return " ".join(searchable(text).split())
+    return " ".join(" ".join(run[0].split()) for run in _RUN_OF_WORDS.finditer(searchable(text)))
 
 
 def parted(text: str) -> list[str]:
