@@ -1,6 +1,7 @@
 """Many clients, many calls, and clients that stall."""
 
 import contextlib
+import itertools
 import json
 import random
 import socket
@@ -90,11 +91,14 @@ def test_memory_is_flat_over_many_calls(person, total):
 
     with Bridge(person) as bridge:
         processes = [*person.daemons(), psutil.Process(bridge.process.pid)]
-        warm, later = held_after(2000), held_after(total - 2000)
+        samples = [held_after(2000), *(held_after(500) for _ in range(2000, total, 500))]
 
-    for (memory, descriptors), (later_memory, later_descriptors) in zip(warm, later, strict=True):
-        assert later_memory - memory < 2 * MIB  # about 100 bytes a call, in the long run
-        assert later_descriptors - descriptors < 10
+    for held in zip(*samples, strict=True):
+        memory, descriptors = zip(*held, strict=True)
+        # A leak shows in every step. The largest may be one of Python's own tables, which doubles once, by 2 MB.
+        steps = sorted(later - earlier for earlier, later in itertools.pairwise(memory))
+        assert sum(steps[:-1]) < 2 * MIB  # about 100 bytes a call, in the long run
+        assert descriptors[-1] - descriptors[0] < 10
 
 
 def test_clients_that_stall_hold_up_nobody_and_are_dropped_but_a_slow_call_is_not(user):

@@ -4,7 +4,7 @@ import ctypes
 import gc
 import sys
 
-_M_MMAP_THRESHOLD = -3
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 _MANY_FAULTS, _FEW_FAULTS = 2000, 200
 
 
@@ -12,8 +12,9 @@ class Tidier:
     def __init__(self) -> None:
         self._seen = self._tidied = 0
         self._glibc = libc if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim") else None
-        if self._glibc:  # else it raises this threshold to the largest block so far, and keeps all below it
-            self._glibc.mallopt(_M_MMAP_THRESHOLD, 1 << 20)
+        if self._glibc:
+            self._glibc.mallopt(_M_MMAP_THRESHOLD, 1 << 20)  # else it rises to the largest block, and all below is kept
+            self._glibc.mallopt(_M_ARENA_MAX, 1)  # else each thread's heap grows to the most that it ever needed
 
     def tidy_if_due(self) -> None:
         """Due is when much memory has been touched since the last time, and little since the last call."""

@@ -50,6 +50,7 @@ class Daemon:
     def __init__(self, home: Home, backend: str) -> None:
         self._home = home
         self._backend = backend
+        self._tidier = Tidier()  # before any thread starts
         self._lock_file = os.stat(home.layout.daemon_lock)
         self._jobs = [Job("Indexing clips", functools.partial(finding.index_all, home))]
         model = Child(home)
@@ -117,10 +118,9 @@ class Daemon:
 
     def _watch(self) -> None:
         """Once the lock's file is gone, with the data folder, nobody could find or stop this daemon."""
-        tidier = Tidier()
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             while os.path.samestat(self._lock_file, os.stat(self._home.layout.daemon_lock)):
-                tidier.tidy_if_due()
+                self._tidier.tidy_if_due()
                 time.sleep(_WATCH_SECONDS)
         self._stop()
 
