@@ -3,7 +3,7 @@
 From the spawn to the exit; the median of runs in turns, each on a fresh copy of the file. npx is not counted.
 Pickclip's figure includes its backup, its receipt, reading the result back, and an fsync of each file.
 
-Small: a Claude Desktop config with two other servers; 31 runs.
+Small: a Claude Desktop config with two other servers; 151 runs, as the median of 31 varies by a tenth.
 Large: a 5 MB `.claude.json`, most of it the prompt history of many projects; 11 runs.
 """
 
@@ -66,7 +66,7 @@ def compare(user, client, path, config, rounds):
 def run(scratch):
     with offline_user(scratch / "home") as user:
         desktop = ".config/Claude/claude_desktop_config.json"
-        ours, peer = compare(user, "claude-desktop", desktop, {"mcpServers": SERVERS}, rounds=31)
+        ours, peer = compare(user, "claude-desktop", desktop, {"mcpServers": SERVERS}, rounds=151)
         met = ours <= 0.9 * peer
         yield Row("`install --config-only`, small file", ours, peer, "ms", PEER, "ratio at most 0.9", met)
 
