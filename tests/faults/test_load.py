@@ -98,6 +98,7 @@ def test_memory_is_flat_over_many_calls(person, total):
         # A leak shows in every step. The largest may be one of Python's own tables, which doubles once, by 2 MB.
         steps = sorted(later - earlier for earlier, later in itertools.pairwise(memory))
         assert sum(steps[:-1]) < 2 * MIB  # about 100 bytes a call, in the long run
+        assert steps[-1] < 4 * MIB  # the whole of the doubled table
         assert descriptors[-1] - descriptors[0] < 10
 
 
