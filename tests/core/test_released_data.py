@@ -93,6 +93,14 @@ def test_commands_answer_as_they_did(owner):
     assert owner.pickclip("run", "Mirror", input="abc").stdout.strip() == "cba"
 
 
+def test_old_clips_are_found_across_a_typo(owner):
+    def found():
+        return [clip["preview"] for clip in json.loads(owner.pickclip("find", "eyess", "--json").stdout)["items"]]
+
+    owner.setup("agent", "start")
+    eventually(lambda: found() == ["for my eyes"])
+
+
 def test_exports_hold_what_they_did(owner):
     assert_history_is_whole(owner)
     assert_same_export(owner.pickclip("library", "export", "-", "--yes", text=False).stdout, "library.jsonl")
