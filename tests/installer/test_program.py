@@ -1,6 +1,7 @@
 """Switching versions, with tiny stand-ins for the environments. tests/e2e/test_packaging.py builds real ones."""
 
 import errno
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 
 from pickclip_core.errors import PickclipError
 from pickclip_installer.changes import program
+from pickclip_installer.entries import receipts
 from pickclip_installer.handshake.over_stdio import HandshakeError
 from pickclip_installer.machine import Machine
 from pickclip_installer.program import building, extras, sources
@@ -142,3 +144,14 @@ def test_the_owners_command_keeps_the_extras(tmp_path):
     (tmp_path / "uv-receipt.toml").touch()
     _, command, _ = sources.owners_commands(tmp_path, "git+https://me:secret@host/p", ["desktop"])
     assert command == 'uv tool install --reinstall "pickclip[desktop] @ git+https://host/p"'
+
+
+@pytest.mark.parametrize("args", [["--server", "https://desk.example"], ["--home", "/other"], ["--toolset", "vault"]])
+def test_an_upgrade_refreshes_entries_but_none_that_was_pointed_elsewhere(user, args):
+    user.setup("install", "cursor", "vscode", "--config-only")
+    cursor, vscode = (receipt.location.place.path for receipt in sorted(receipts.everywhere(user.data), key=str))
+    fresh = vscode.read_text()
+    vscode.write_text(fresh.replace('"stdio"', '"outdated"'))
+    cursor.write_text(edited := cursor.read_text().replace("[]", json.dumps(args)))
+    user.setup("upgrade", "--finish")
+    assert (cursor.read_text(), vscode.read_text()) == (edited, fresh) and args[0] in edited

@@ -80,7 +80,8 @@ def _refresh(home: Home, machine: Machine) -> Iterator[Change]:
     for location in (receipt.location for receipt in receipts.everywhere(home)):
         with contextlib.suppress(PickclipError, OSError):  # a file that cannot be read is for `doctor` to report
             found = inspect(home, location)
-            if found.launch and Path(found.launch.command) == program and not location.shape.is_disabled(found.entry):
+            line = found.launch and (Path(found.launch.command), found.launch.args)
+            if line == (program, bridge.arguments(home, found.options)) and not location.shape.is_disabled(found.entry):
                 yield PutEntry(home, location, program)
     for state in extension_states(home, machine):
         if state.out_of_date and state.extension.enabled:
