@@ -24,6 +24,14 @@ def test_vs_code_reads_copilots_file(user):
     assert "VS Code can also read Pickclip in GitHub Copilot" in install(user, "vscode", "copilot")
 
 
+@pytest.mark.parametrize(("name", "title"), [("vscode", "VS Code"), ("copilot", "GitHub Copilot")])
+def test_a_projects_mcp_json_is_read_by_others_than_claude_code(user, name, title):
+    (project := user.home / "project").mkdir()
+    assert WARNING not in install(user, name, "claude-code", cwd=project)
+    said = install(user, "claude-code", "--scope", "project", cwd=project)
+    assert f"{title} can also read Pickclip in Claude Code" in said
+
+
 def test_the_warning_stays_within_a_project_and_its_command_removes_that_entry_alone(user):
     here, there = user.home / "here", user.home / "there"
     for project in (here, there):

@@ -53,7 +53,7 @@ VS_CODE = Client(
     shape=Shape({"type": "stdio"}, {"type": "http"}),
     places={Scope.USER: _user, Scope.PROJECT: lambda machine: [Place(machine.cwd / ".vscode" / "mcp.json", _BLOCK)]},
     is_present=_is_present,
-    also_reads={Scope.USER: ("copilot",)},
+    also_reads={Scope.USER: ("copilot",), Scope.PROJECT: ("claude-code",)},
     install_link=lambda name, entry: "vscode:mcp/install?" + quote(json.dumps({"name": name, **entry}), safe=""),
     restart='In VS Code, run "MCP: List Servers" and start Pickclip.',
 )
@@ -67,5 +67,6 @@ COPILOT = Client(
         Scope.PROJECT: lambda machine: [Place(machine.cwd / ".github" / "mcp.json")],
     },
     is_present=lambda machine: machine.has_data(_copilot_folder(machine)) or machine.has_program("copilot"),
+    also_reads={Scope.PROJECT: ("claude-code",)},
     restart="Start a new Copilot session.",
 )
