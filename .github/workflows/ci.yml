@@ -20,6 +20,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # a test upgrades an earlier release
       - uses: astral-sh/setup-uv@v6
       - uses: mamba-org/setup-micromamba@v2
         with:

@@ -16,6 +16,7 @@ from tests.support.user import SCRIPTS
 
 pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="sh, and Linux's paths"), pytest.mark.timeout(400)]
 
+RELEASE = "3ee2354"
 PYTHON = os.path.realpath(sys.executable)
 INDEX_SETTINGS = {
     name: value
@@ -79,6 +80,49 @@ def test_the_install_script_upgrades_under_a_running_daemon_with_uv(user, clone)
     (clone / "core/pickclip_core/commands/serve.py").write_text("raise RuntimeError('it is broken')\n")
     assert "does not work" in user.run(user.home / ".local/bin/pickclip-setup", "upgrade", status=1).stderr
     check_connected(user)
+
+
+def released_checkout(user):
+    archive = subprocess.run([need("git"), "archive", RELEASE], cwd=REPOSITORY, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"only a full git clone has commit {RELEASE}")
+    (folder := user.home / "released").mkdir()
+    user.run(need("tar"), "-x", "-C", folder, input=archive.stdout)
+    return folder
+
+
+@pytest.mark.long
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("tools", [{}, {"uv": str(SCRIPTS / "uv")}], ids=["pip", "uv"])
+def test_a_released_installation_upgrades_with_its_data_and_entries(user, clone, tools):
+    offer(user, python3=PYTHON, **tools)
+    pickclip, setup = user.home / ".local/bin/pickclip", user.home / ".local/bin/pickclip-setup"
+    claude, codex = user.home / ".config/Claude/claude_desktop_config.json", user.home / ".codex/config.toml"
+    theirs = {claude: b'{\r\n\t"mcpServers": {"other": {"command": "x"}}\r\n}', codex: b"model='o3' # mine\n"}
+    for file, content in theirs.items():
+        file.parent.mkdir(parents=True)
+        file.write_bytes(content)
+    user.run(released_checkout(user) / "scripts/install", "claude")
+    user.run(setup, "install", "codex", "--read-only")
+    for text in ("the quarterly report", "Grüße"):
+        user.run(pickclip, "copy", text)
+    connected = {file: file.read_bytes() for file in theirs}
+    clips = json.loads(user.run(pickclip, "history", "--json").stdout)["items"]
+
+    (clone / "bundle/pickclip_bridge/__init__.py").write_text('__version__ = "99.0.0"\n')
+    with Bridge(user, [json.loads(connected[claude])["mcpServers"]["Pickclip"]["command"]]) as open_bridge:
+        assert open_bridge.json("list_clipboard_history")["count"] == 2
+        user.run(clone / "scripts/install", "claude")
+        assert open_bridge.json("find_clips", query="report quartrely")["count"] == 1
+
+    assert json.loads(user.run(setup, "status", "--json").stdout)["daemon"]["version"] == "99.0.0"
+    assert {file: file.read_bytes() for file in theirs} == connected
+    upgraded = json.loads(user.run(pickclip, "history", "--json").stdout)["items"]
+    assert [{key: clip[key] for key in clips[0]} for clip in upgraded] == clips
+    check_connected(user)
+    user.run(setup, "uninstall", "--all", "--program")
+    assert {file: file.read_bytes() for file in theirs} == theirs
+    assert not [*user.home.glob(".local/*/pickclip-env*"), *setup.parent.iterdir()]
 
 
 @pytest.mark.parametrize(
