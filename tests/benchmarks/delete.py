@@ -14,8 +14,9 @@ import pytest
 
 from pickclip_core.history.store import open_history
 from pickclip_core.service import finding
-from tests.benchmarks.measure import RELEASE, RELEASE_SCRIPTS, Row, interleaved
+from tests.benchmarks.measure import RELEASE_SCRIPTS, Row, interleaved
 from tests.benchmarks.seeding import SIDE, seeded_history
+from tests.support.programs import RELEASE
 from tests.support.user import SCRIPTS, User
 
 TEXTS, IMAGES = 90_000, 400

@@ -3,12 +3,11 @@
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-_TOOLS = Path(__file__).parents[2] / ".tools"
-PEERS = _TOOLS / "peers" / "node_modules" / ".bin"
-RELEASE = "3ee2354"
-RELEASE_SCRIPTS = _TOOLS / RELEASE / "bin"
+from tests.support.programs import RELEASE, TOOLS
+
+PEERS = TOOLS / "peers" / "node_modules" / ".bin"
+RELEASE_SCRIPTS = TOOLS / RELEASE / "bin"
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,11 @@ import pytest
 
 from tests.support.bridge import Bridge
 from tests.support.disks import small_disk_user
-from tests.support.programs import REAL_ENVIRONMENT, REPOSITORY, need
+from tests.support.programs import REAL_ENVIRONMENT, RELEASE, REPOSITORY, need
 from tests.support.user import SCRIPTS
 
 pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="sh, and Linux's paths"), pytest.mark.timeout(400)]
 
-RELEASE = "3ee2354"
 PYTHON = os.path.realpath(sys.executable)
 INDEX_SETTINGS = {
     name: value

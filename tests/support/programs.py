@@ -10,6 +10,8 @@ import pytest
 REPOSITORY = Path(__file__).resolve().parents[2]
 TOOLS = REPOSITORY / ".tools"
 """Where `.ci/run` puts npm and conda packages."""
+RELEASE = "3ee2354"
+"""The commit of the first release."""
 IN_CI = bool(os.environ.get("CI")) and sys.platform == "linux"
 """Only on Linux does CI install the outside programs."""
 REAL_ENVIRONMENT = dict(os.environ)
