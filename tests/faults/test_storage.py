@@ -10,13 +10,15 @@ import pytest
 
 from pickclip_bridge.locks import is_held
 from pickclip_core import settings
-from pickclip_core.access import switches
+from pickclip_core.access import callers, switches
 from pickclip_core.actions.action import build
 from pickclip_core.actions.store import ACTIONS, open_actions
 from pickclip_core.clipboard.content import Text
 from pickclip_core.daemon.control import lifecycle
 from pickclip_core.history.schema import HISTORY
+from pickclip_core.history.search.index import INDEX
 from pickclip_core.history.store import open_history
+from pickclip_core.storage.home import Home
 from tests.support.bridge import Bridge
 from tests.support.disks import small_disk_user
 from tests.support.served import served
@@ -46,6 +48,14 @@ def doctor(user, level):
     return "\n".join(check["message"] for check in checks if check["level"] == level)
 
 
+def has_written_all_about(user, word):
+    """The index and the list of callers follow a push from behind. Cut short by a full disk, they free some of it."""
+    home = Home(user.disk)
+    index = INDEX.path(home)
+    is_indexed = index.exists() and word in index.read_bytes() and not index.with_suffix(".db-wal").stat().st_size
+    return is_indexed and callers.listed(home)
+
+
 @pytest.mark.parametrize(
     ("fault", "cause"), [("full_disk", "No space left on device"), ("read_only_disk", "Read-only file system")]
 )
@@ -56,11 +66,13 @@ def test_a_disk_that_takes_no_writes_is_named_and_costs_nothing_stored(tmp_path,
         user.setup("settings", "set", "history.max_days", "30")
         with Bridge(user, [*user.enter, BRIDGE]) as bridge:
             bridge.json(PUSH, text="before")
+            eventually(lambda: has_written_all_about(user, b"before"))
             with getattr(user, fault)():
+                # The small writes come first: a push frees the page that names the clip on the clipboard.
+                assert cause in user.setup("settings", "set", "history.max_days", "7", status=1).stderr
                 assert cause in refusal(bridge, "create_custom_action", **SHOUT)
                 bridge.json(PUSH, text="pushed   " * 20_000)
                 user.pickclip("copy", input="copied   " * 20_000)
-                assert cause in user.setup("settings", "set", "history.max_days", "7", status=1).stderr
                 assert cause in doctor(user, "fail")
                 assert "before" in previews(bridge)
                 xserver.copy(meanwhile := "meanwhile" * 10_000)
