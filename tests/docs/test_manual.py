@@ -3,7 +3,7 @@ import re
 import click
 import pytest
 
-from tests.docs.references import DOCS, PAGES, PROGRAMS, expected
+from tests.docs.references import DOCS, PAGES, PROGRAMS, expected, leaves
 from tests.support.programs import REPOSITORY
 
 README = REPOSITORY / "README.md"
@@ -13,6 +13,14 @@ MANUAL = [README, *sorted(DOCS.glob("*.md"))]
 @pytest.mark.parametrize("page", PAGES)
 def test_the_reference_is_true_to_the_code(page):
     assert (DOCS / page).read_text("utf-8") == expected(page), "run `python -m tests.docs.references`"
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_every_option_is_explained_and_shows_no_name_from_the_code(program):
+    for words, command, context in leaves(PROGRAMS[program], []):
+        for option in (each for each in command.params if isinstance(each, click.Option) and not each.hidden):
+            usage, _ = option.get_help_record(context)
+            assert option.help and "_" not in usage, (words, usage)
 
 
 @pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)

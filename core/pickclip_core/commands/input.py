@@ -34,6 +34,11 @@ def read_secret(question: str, max_bytes: int, *, twice: bool = False) -> str:
         raise PickclipError("What was typed is not UTF-8 text.", "Set the terminal to UTF-8, or pipe it in.") from None
 
 
-def text_argument(value: str) -> str:
-    """A click type. Python hands over undecodable bytes as lone surrogates, which nothing downstream can store."""
-    return decode(os.fsencode(value))
+class _Text(click.types.StringParamType):
+    """Python hands over undecodable bytes as lone surrogates, which nothing downstream can store."""
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return decode(os.fsencode(value))
+
+
+text_argument = _Text()

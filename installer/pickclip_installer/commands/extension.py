@@ -21,7 +21,7 @@ def command() -> None:
     "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Where to write it [Pickclip.mcpb]."
 )
 @click.option("--read-only", is_flag=True, help="Offer only the tools that change nothing.")
-@click.option("--toolset", type=click.Choice(TOOLSETS), default=DEFAULT_TOOLSET, show_default=True)
+@click.option("--toolset", type=click.Choice(TOOLSETS), default=DEFAULT_TOOLSET, show_default=True, help="Which tools.")
 @yes_option
 def build(output: Path | None, read_only: bool, toolset: str, yes: bool) -> None:
     """Write the extension to a file. It starts this installation of Pickclip, so it is for this computer."""
