@@ -82,11 +82,10 @@ def test_the_install_script_upgrades_under_a_running_daemon_with_uv(user, clone)
 
 
 def released_checkout(user):
-    archive = subprocess.run([need("git"), "archive", RELEASE], cwd=REPOSITORY, capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"only a full git clone has commit {RELEASE}")
+    """Needs a clone with its whole history."""
+    archive = subprocess.check_output([need("git"), "archive", RELEASE], cwd=REPOSITORY)
     (folder := user.home / "released").mkdir()
-    user.run(need("tar"), "-x", "-C", folder, input=archive.stdout)
+    user.run(need("tar"), "-x", "-C", folder, input=archive)
     return folder
 
 
